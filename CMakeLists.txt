@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.22)
+project(heddle VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/heddle)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+
+# The engines agree bit for bit, so the compiler must not fuse a multiply and an add.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(src)
+find_package(PkgConfig REQUIRED)
+
+# Makes the static library heddle-NAME from the C files in and below the current folder.
+function(heddle_component name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+  add_library(heddle-${name} STATIC ${sources})
+  target_link_libraries(heddle-${name} PUBLIC ${ARGN})
+endfunction()
+
+foreach(folder base ir ptx exec builtins interp native jit device api inject cli)
+  if(EXISTS ${CMAKE_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()

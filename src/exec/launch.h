@@ -1,0 +1,75 @@
+// The contract between the device, which owns memory and workers, and an engine, which runs one block.
+#pragma once
+#include <stddef.h>
+
+#include "ir/ir.h"
+
+typedef struct Block Block;
+
+typedef enum Fault {
+  FAULT_TRAP, // These three are in the order of IrTrap.
+  FAULT_BAD_CALL,
+  FAULT_BAD_BRANCH,
+  FAULT_STACK_OVERFLOW,
+  FAULT_BAD_BARRIER, // A barrier number or thread count out of range.
+  FAULT_DEADLOCK,    // Every thread of a block waits at a barrier or a collective that cannot complete.
+} Fault;
+
+// What running code may ask of the device. `thread` is a rank within the block. Any worker may call.
+typedef struct Services {
+  // Queues output. The device writes it in the order of block, then thread, then call.
+  void (*print)(Block *block, uint32_t thread, const char *text, size_t size);
+  // Queues a failed assertion's message for standard error, and marks the launch as failed.
+  void (*assertion)(Block *block, uint32_t thread, const char *text, size_t size);
+  // The device heap. Allocation gives 0 when it is full.
+  uint64_t (*allocate)(Block *block, uint64_t size);
+  void (*release)(Block *block, uint64_t address);
+  uint64_t (*clock)(Block *block, IrClock clock);
+  // Ends the launch and does not return. A wild access unwinds the same way, from wherever it happens, so
+  // an engine holds no lock and owns no memory while it runs a block.
+  void (*fault)(Block *block, Fault fault, uint32_t thread);
+} Services;
+
+typedef struct Launch {
+  const struct Program *program;
+  const Services *services;
+  const uint8_t *parameters; // Aligned to 64.
+  const uint64_t *symbols;   // The address of each IR_SYMBOL.
+  uint32_t grid_size[3], block_size[3];
+  uint32_t threads; // In a block.
+  uint32_t dynamic_shared_bytes;
+  uint32_t stack_bytes; // Local memory for each thread: a multiple of 16, at least the module's `stack_bytes`.
+  uint32_t multiprocessor_count;
+  uint32_t number;
+} Launch;
+
+// Engines do not check shared and local addresses. Instead the device keeps everything of the program's at
+// least BLOCK_GUARD_BYTES away from `shared` and `local`, so that a wild one faults. The BLOCK_SLACK_BYTES
+// on either side of shared memory can be read and written.
+#define BLOCK_GUARD_BYTES (UINT64_C(1) << 31)
+enum { BLOCK_SLACK_BYTES = 4096 };
+
+// A resident block. Its three areas are aligned to 64, hold stale bytes at the start, and cost memory only
+// where they are touched.
+struct Block {
+  const Launch *launch;
+  uint8_t *shared; // Static, then dynamic.
+  uint8_t *local;  // `stack_bytes` for each thread, rounded up to whole warps. See lanes.h for the layout.
+  uint8_t *state;  // The engine's, of the size that its program asks for.
+  uint32_t index[3];
+  uint32_t multiprocessor;
+};
+
+typedef enum BlockStatus {
+  BLOCK_DONE,
+  BLOCK_PARKED, // Its threads keep spinning. Run other blocks, then resume it on the same worker.
+} BlockStatus;
+
+// A kernel, ready for one engine. Workers share it and never change it. They run it with the default
+// floating-point environment.
+typedef struct Program {
+  BlockStatus (*start)(Block *block);
+  BlockStatus (*resume)(Block *block);
+  size_t (*state_bytes)(const Launch *launch);
+  void (*destroy)(struct Program *program);
+} Program;

@@ -1,0 +1,1 @@
+heddle_component(ir heddle-base m)

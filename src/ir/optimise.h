@@ -1,0 +1,48 @@
+// Takes a module as the front end built it to the form that the engines run.
+#pragma once
+#include "ir/ir.h"
+
+// Each optimisation can be switched off, so that a miscompile can be bisected.
+// X(NAME, "name"): the first group works on the IR, the second in the JIT.
+#define IR_OPTIMISATIONS(X)                                                                                            \
+  X(INLINE, "inline")                                                                                                  \
+  X(FOLD, "fold")                                                                                                      \
+  X(SPACES, "spaces")                                                                                                  \
+  X(PROMOTE, "promote")                                                                                                \
+  X(FLATTEN, "flatten")                                                                                                \
+  X(HOIST, "hoist")                                                                                                    \
+  X(UNIFORM, "uniform")                                                                                                \
+  X(SHAPES, "shapes")                                                                                                  \
+  X(REGIONS, "regions")                                                                                                \
+  X(RECOMPUTE, "recompute")                                                                                            \
+  X(FULL_MASK, "full-mask")                                                                                            \
+  X(WIDTH, "width")                                                                                                    \
+  X(LLVM, "llvm")
+
+typedef enum IrOptimisation {
+#define X(NAME, name) IR_OPT_##NAME,
+  IR_OPTIMISATIONS(X)
+#undef X
+      IR_OPT_COUNT
+} IrOptimisation;
+
+typedef struct IrOptions {
+  uint32_t disabled; // A bit for each IrOptimisation.
+  bool verify;       // Check the module after every pass.
+} IrOptions;
+
+static inline bool ir_enabled(IrOptions options, IrOptimisation optimisation) {
+  return !(options.disabled >> optimisation & 1);
+}
+
+// Reads a comma-separated list of optimisations' names, or "all", into a set.
+bool ir_parse_optimisations(const char *list, uint32_t *set, Error *error);
+
+// Afterwards, in every function:
+// - there is no get or set, and ids are dense;
+// - control flow is reducible, and `blocks` is in scheduling order: each edge points forward, except the
+//   one from a loop's last block to its header. Running the earliest ready lanes first reconverges them;
+// - no edge leads from a branch to a block with phis;
+// - a loop that may spin has a yield in its last block;
+// - objects have their offsets.
+bool ir_optimise(IrModule *module, IrOptions options, Error *error);

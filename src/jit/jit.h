@@ -1,0 +1,41 @@
+// The JIT's one entry point. It lives in libheddle-jit.so with LLVM, and is loaded on first use.
+#pragma once
+#include <stddef.h>
+
+#include "ir/optimise.h"
+
+typedef enum JitCpu { JIT_CPU_HOST, JIT_CPU_AVX512, JIT_CPU_AVX2, JIT_CPU_BASELINE } JitCpu;
+
+typedef enum JitOutput {
+  JIT_OBJECT,   // For `native_load`.
+  JIT_IR,       // The rest are text: the IR with its regions and each value's shape,
+  JIT_LLVM,     // optimised LLVM IR,
+  JIT_ASSEMBLY, // and machine code.
+} JitOutput;
+
+// What compiled code takes for granted. It may run only launches that match. Has no padding.
+typedef struct JitSpecialisation {
+  uint32_t block_size[3];
+  // Nonzero if a kernel can reach a buffer of JIT_HUGE_BUFFER_BYTES or more. Only in such a buffer can
+  // neighbouring lanes both be in bounds with a 32-bit index that wraps between them.
+  uint32_t huge_buffers;
+} JitSpecialisation;
+
+#define JIT_HUGE_BUFFER_BYTES (UINT64_C(1) << 31)
+
+typedef struct JitRequest {
+  const IrModule *module; // After `ir_optimise`. It is only read.
+  JitSpecialisation specialisation;
+  IrOptions options;
+  JitCpu cpu; // Asking for an object that the host cannot run is an error.
+  JitOutput output;
+} JitRequest;
+
+// Returns `*size` bytes for the caller to free, or NULL on an error. Several threads may call at once.
+// It needs a stack of JIT_STACK_BYTES.
+typedef void *JitCompile(const JitRequest *request, size_t *size, Error *error);
+__attribute__((visibility("default"))) JitCompile heddle_jit_compile;
+
+#define JIT_LIBRARY "libheddle-jit.so"
+#define JIT_ENTRY "heddle_jit_compile"
+enum { JIT_STACK_BYTES = 256 << 20 };

@@ -23,6 +23,7 @@ function(heddle_component name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   add_library(heddle-${name} STATIC ${sources})
   target_link_libraries(heddle-${name} PUBLIC ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY HEDDLE_COMPONENTS heddle-${name})
 endfunction()
 
 foreach(folder base ir ptx exec builtins interp native jit device api inject cli)
@@ -30,3 +31,4 @@ foreach(folder base ir ptx exec builtins interp native jit device api inject cli
     add_subdirectory(src/${folder})
   endif()
 endforeach()
+add_subdirectory(tests)

@@ -1,0 +1,17 @@
+# Each tests/unit/NAME_test.c is one cmocka program, built as tests/NAME_test by the target `unit-tests`.
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  return()
+endif()
+
+get_property(components GLOBAL PROPERTY HEDDLE_COMPONENTS)
+add_custom_target(unit-tests)
+file(GLOB sources CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE ${CMAKE_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE ${components} PkgConfig::CMOCKA)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+  add_dependencies(unit-tests ${name})
+endforeach()

@@ -1,0 +1,117 @@
+#include "device/host.h"
+
+#include <fenv.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+
+// Reads up to two numbers from a cgroup's file. A missing one, like "max" and -1, reads as 0.
+static void read_numbers(const char *folder, const char *name, uint64_t numbers[2]) {
+  char path[PATH_MAX + 64], text[64] = "";
+  snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", folder, name);
+  FILE *file = fopen(path, "re");
+  if (file) {
+    if (!fgets(text, sizeof text, file)) text[0] = '\0';
+    fclose(file);
+  }
+  char *rest = text;
+  for (int i = 0; i < 2; i++) {
+    long long number = strtoll(rest, &rest, 10);
+    numbers[i] = number > 0 ? number : 0;
+  }
+}
+
+static uint64_t cores_in(const char *folder) {
+  uint64_t quota[2], period[2];
+  read_numbers(folder, "cpu.max", quota);
+  if (!quota[0] && !*folder) {
+    read_numbers("/cpu", "cpu.cfs_quota_us", quota);
+    read_numbers("/cpu", "cpu.cfs_period_us", period);
+    quota[1] = period[0];
+  }
+  return quota[0] && quota[1] ? (quota[0] + quota[1] - 1) / quota[1] : UINT64_MAX;
+}
+
+static uint64_t memory_in(const char *folder) {
+  uint64_t limit[2];
+  read_numbers(folder, "memory.max", limit);
+  if (!limit[0] && !*folder) read_numbers("/memory", "memory.limit_in_bytes", limit);
+  return limit[0] ? limit[0] : UINT64_MAX;
+}
+
+// The tightest limit of this process's cgroup and its ancestors.
+static uint64_t cgroup_limit(uint64_t (*limit_in)(const char *folder)) {
+  char line[PATH_MAX];
+  uint64_t limit = limit_in("");
+  FILE *file = fopen("/proc/self/cgroup", "re");
+  if (!file) return limit;
+  while (fgets(line, sizeof line, file)) {
+    if (strncmp(line, "0::", 3) != 0) continue;
+    char *folder = line + 3;
+    for (char *end = folder + strcspn(folder, "\n"); end && end > folder; end = strrchr(folder, '/')) {
+      *end = '\0';
+      limit = min_u64(limit, limit_in(folder));
+    }
+  }
+  fclose(file);
+  return limit;
+}
+
+uint32_t host_cores(void) {
+  cpu_set_t allowed;
+  long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
+  return min_u64(cores > 0 ? cores : 1, cgroup_limit(cores_in));
+}
+
+uint64_t host_memory_bytes(void) {
+  return min_u64((uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES, cgroup_limit(memory_in));
+}
+
+uint64_t host_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+bool host_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes)) return false;
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+
+  // A new thread inherits both of these from its creator.
+  sigset_t blocked, previous_mask;
+  sigfillset(&blocked);
+  const int synchronous[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
+  for (size_t i = 0; i < COUNT_OF(synchronous); i++) sigdelset(&blocked, synchronous[i]);
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous_mask);
+  fenv_t previous_environment;
+  fegetenv(&previous_environment);
+  fesetenv(FE_DFL_ENV);
+
+  bool started = !pthread_create(thread, &attributes, run, argument);
+
+  fesetenv(&previous_environment);
+  pthread_sigmask(SIG_SETMASK, &previous_mask, NULL);
+  pthread_attr_destroy(&attributes);
+  return started;
+}
+
+bool host_call_on_stack(size_t stack_bytes, void *(*work)(void *), void *argument) {
+  pthread_t thread;
+  return host_start_thread(&thread, stack_bytes, work, argument) && !pthread_join(thread, NULL);
+}
+
+void host_sleep(atomic_uint *word, unsigned seen) { syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0); }
+
+void host_wake(atomic_uint *word, int sleepers) {
+  syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, sleepers, NULL, NULL, 0);
+}

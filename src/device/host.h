@@ -1,0 +1,29 @@
+// What the device needs from Linux and x86-64: limits, clocks, threads and sleeping.
+#pragma once
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CACHE_LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+
+// The cores and the memory that this process may use, within its affinity mask and its cgroup's limits.
+uint32_t host_cores(void);
+uint64_t host_memory_bytes(void);
+
+uint64_t host_nanoseconds(void);
+
+// Starts a thread that has the default floating-point environment and takes no asynchronous signal.
+// Returns false if the system has no room for it.
+bool host_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument);
+
+// Runs `work` on a stack of the given size, and waits for it.
+bool host_call_on_stack(size_t stack_bytes, void *(*work)(void *), void *argument);
+
+// Sleeps until `host_wake`, unless `*word` already differs from `seen`. It may also return for no reason.
+void host_sleep(atomic_uint *word, unsigned seen);
+void host_wake(atomic_uint *word, int sleepers);
+
+// One turn of a spinning loop.
+static inline void host_relax(void) { __builtin_ia32_pause(); }

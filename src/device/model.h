@@ -1,0 +1,27 @@
+// The GPU that Heddle presents. Launches are held to these limits.
+#pragma once
+#include "device/settings.h"
+
+typedef struct DeviceModel {
+  const char *name;
+  uint32_t capability;      // 80 for 8.0.
+  uint32_t multiprocessors; // One for each worker.
+  uint32_t clock_kilohertz;
+  uint64_t memory_bytes;
+  uint32_t l2_cache_bytes;
+  uint32_t constant_bytes;
+  uint32_t max_grid_size[3], max_block_size[3];
+  uint32_t threads_per_block, threads_per_multiprocessor;
+  uint32_t blocks_per_multiprocessor;
+  uint32_t registers_per_block, registers_per_multiprocessor;
+  uint32_t shared_bytes_per_block;       // Without asking for more.
+  uint32_t shared_bytes_per_block_optin; // The most that a kernel can ask for.
+  uint32_t shared_bytes_per_multiprocessor;
+  uint32_t reserved_shared_bytes; // What each resident block costs beyond its own shared memory.
+  uint32_t local_bytes_per_thread;
+} DeviceModel;
+
+DeviceModel model_describe(const Settings *settings);
+
+// How many such blocks one multiprocessor holds at once. All of them make progress, even if some spin.
+uint32_t model_resident_blocks(const DeviceModel *model, uint32_t threads, uint64_t shared_bytes);

@@ -1,0 +1,21 @@
+// What the user chose through HEDDLE_* variables.
+#pragma once
+#include "jit/jit.h"
+
+typedef enum Engine { ENGINE_AUTO, ENGINE_JIT, ENGINE_INTERP } Engine;
+
+enum { MAX_WORKERS = 1024 };
+
+typedef struct Settings {
+  Engine engine;     // HEDDLE_ENGINE
+  uint32_t threads;  // HEDDLE_THREADS, or as many as the affinity mask and the cgroup allow.
+  JitCpu cpu;        // HEDDLE_CPU
+  IrOptions options; // HEDDLE_DISABLE and HEDDLE_VERIFY
+} Settings;
+
+// The variables' spellings, indexed by Engine and by JitCpu. Each list ends with NULL.
+extern const char *const engine_names[];
+extern const char *const cpu_names[];
+
+// Reads the environment. An empty variable counts as unset. Returns false on a bad value.
+bool settings_read(Settings *settings, Error *error);

@@ -1,6 +1,7 @@
 // The meaning of each IR_EVALUATES operation, stated once, over a whole warp. The interpreter runs these,
 // the optimiser folds constants with them, and compiled code calls them for what it does not inline.
 #pragma once
+#include "base/simd.h"
 #include "ir/ir.h"
 
 // Everything that selects an evaluator. `operand` is the type of the last operand.
@@ -19,3 +20,6 @@ typedef void IrEvaluator(void *restrict out, const void *a, const void *b, const
 
 // Returns the fastest evaluator for this CPU, or NULL if the form is not valid.
 IrEvaluator *ir_evaluator(IrForm form);
+
+// The same for one level of vector unit. All levels give the same bits, NaN payloads aside.
+IrEvaluator *ir_evaluator_at(IrForm form, SimdLevel level);

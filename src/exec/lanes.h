@@ -7,6 +7,13 @@
   for (uint32_t lane##_rest = (mask), lane; lane##_rest && (lane = (uint32_t)__builtin_ctz(lane##_rest), true);        \
        lane##_rest &= lane##_rest - 1)
 
+// Marks a function that follows the program's pointers. A bad one must fault, and is no bug of ours to report.
+#define PROGRAM_MEMORY __attribute__((no_sanitize("null", "nonnull-attribute", "alignment", "pointer-overflow")))
+
+PROGRAM_MEMORY __attribute__((always_inline)) static inline void program_copy(void *to, const void *from, size_t size) {
+  __builtin_memcpy(to, from, size);
+}
+
 // Consecutive threads that run together: a warp, or an aligned part of one.
 typedef struct Lanes {
   Block *block;

@@ -44,6 +44,9 @@ typedef struct Warp {
   Exchange exchange;
   Lanes lanes;
   uint32_t alive; // Lanes that exist and have not exited.
+  // The running group is the earliest at any point of its frame below this, so it may go there without
+  // calling `warp_go`. It is set before each step.
+  uint32_t horizon;
   struct WarpQueues *queues;
 } Warp;
 
@@ -62,7 +65,12 @@ BlockStatus schedule_run(Block *block, WarpStep *step);
 
 // In each of these, `group` says which lanes, and where they go on from.
 void warp_go(Warp *warp, Group group);
+
+// Lanes that keep yielding step aside until the rest of the warp, and then the other warps, have had a turn.
+// Until then a yield is a `warp_go`, so that a loop which soon ends still reconverges.
 void warp_yield(Warp *warp, Group group);
+
+// As on a GPU, lanes first wait for the rest of their warp, which then counts as WARP_SIZE threads.
 void warp_barrier(Warp *warp, Group group, IrBarrier mode);
 void warp_collective(Warp *warp, Group group, IrOp op, unsigned mode);
 

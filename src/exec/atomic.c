@@ -1,0 +1,76 @@
+#include "exec/atomic.h"
+
+#include "base/bits.h"
+#include "exec/lanes.h"
+#include "ir/evaluate_scalar.h"
+
+static uint64_t float_sum(AtomicForm form, uint64_t old, uint64_t operand) {
+  if (form.type == IR_F64) return bits_of_F64(from_bits_F64(old) + from_bits_F64(operand));
+  float a = from_bits_F32((uint32_t)old), b = from_bits_F32((uint32_t)operand);
+  return bits_of_F32(form.global ? flush_F32(flush_F32(a) + flush_F32(b)) : a + b);
+}
+
+uint64_t atomic_result(AtomicForm form, uint64_t old, uint64_t operand, uint64_t desired) {
+  unsigned bits = ir_bits(form.type);
+  switch ((IrAtomic)form.mode) {
+  case IR_ATOMIC_EXCHANGE: return operand;
+  case IR_ATOMIC_CAS: return old == operand ? desired : old;
+  case IR_ATOMIC_ADD: return (old + operand) & low_bits(bits);
+  case IR_ATOMIC_AND: return old & operand;
+  case IR_ATOMIC_OR: return old | operand;
+  case IR_ATOMIC_XOR: return old ^ operand;
+  case IR_ATOMIC_SMIN: return sign_extend(old, bits) < sign_extend(operand, bits) ? old : operand;
+  case IR_ATOMIC_SMAX: return sign_extend(old, bits) > sign_extend(operand, bits) ? old : operand;
+  case IR_ATOMIC_UMIN: return min_u64(old, operand);
+  case IR_ATOMIC_UMAX: return max_u64(old, operand);
+  case IR_ATOMIC_INC: return old >= operand ? 0 : old + 1;
+  case IR_ATOMIC_DEC: return old == 0 || old > operand ? operand : old - 1;
+  case IR_ATOMIC_FADD: return float_sum(form, old, operand);
+  }
+  return old;
+}
+
+typedef struct Updates {
+  uint32_t count;
+  const uint64_t *operands, *desired;
+} Updates;
+
+static inline uint64_t fold(AtomicForm form, Updates updates, uint64_t value, uint64_t *olds) {
+  for (uint32_t i = 0; i < updates.count; i++) {
+    olds[i] = value;
+    value = atomic_result(form, value, updates.operands[i], form.mode == IR_ATOMIC_CAS ? updates.desired[i] : 0);
+  }
+  return value;
+}
+
+// An update that changes nothing and releases nothing is only a load, so threads that spin on a lock do not
+// take its cache line from the holder. The host cannot lock a misaligned value cheaply, and no GPU accepts one.
+#define DEFINE_APPLY(T)                                                                                                \
+  PROGRAM_MEMORY static void apply_##T(AtomicForm form, void *address, Updates updates, uint64_t *olds) {              \
+    Lane##T seen, next;                                                                                                \
+    if (!form.global || (uintptr_t)address % sizeof seen) {                                                            \
+      program_copy(&seen, address, sizeof seen);                                                                       \
+      next = (Lane##T)fold(form, updates, seen, olds);                                                                 \
+      program_copy(address, &next, sizeof next);                                                                       \
+      return;                                                                                                          \
+    }                                                                                                                  \
+    seen = __atomic_load_n((Lane##T *)address, __ATOMIC_ACQUIRE);                                                      \
+    do next = (Lane##T)fold(form, updates, seen, olds);                                                                \
+    while ((next != seen || form.order >= IR_RELEASE) &&                                                               \
+           !__atomic_compare_exchange_n((Lane##T *)address, &seen, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));   \
+  }
+DEFINE_APPLY(I8)
+DEFINE_APPLY(I16)
+DEFINE_APPLY(I32)
+DEFINE_APPLY(I64)
+
+void atomic_apply(AtomicForm form, void *address, uint32_t count, const uint64_t *operands, const uint64_t *desired,
+                  uint64_t *olds) {
+  Updates updates = {count, operands, desired};
+  switch (ir_bytes(form.type)) {
+  case 1: apply_I8(form, address, updates, olds); break;
+  case 2: apply_I16(form, address, updates, olds); break;
+  case 4: apply_I32(form, address, updates, olds); break;
+  default: apply_I64(form, address, updates, olds); break;
+  }
+}

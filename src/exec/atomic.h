@@ -1,0 +1,17 @@
+// The meaning of each IrAtomic, for the interpreter and for what compiled code does not inline.
+// Values are the bits of their type, zero-extended.
+#pragma once
+#include "ir/ir.h"
+
+typedef struct AtomicForm {
+  uint8_t mode, type, order; // An IrAtomic, an IrType and an IrOrder.
+  bool global;               // Other workers can reach the memory. Otherwise it is the block's own.
+} AtomicForm;
+
+// What the atomic leaves in memory that held `old`. For CAS, `operand` is the expected value.
+uint64_t atomic_result(AtomicForm form, uint64_t old, uint64_t operand, uint64_t desired);
+
+// Applies `count` atomics to the value at `address`, in order and as one step, and gives each its old value.
+// Only CAS reads `desired`.
+void atomic_apply(AtomicForm form, void *address, uint32_t count, const uint64_t *operands, const uint64_t *desired,
+                  uint64_t *olds);

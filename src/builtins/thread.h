@@ -1,0 +1,20 @@
+// One lane as the builtins see it.
+#pragma once
+#include "exec/lanes.h"
+
+typedef struct Thread {
+  const Lanes *lanes;
+  uint32_t lane;
+} Thread;
+
+static inline const Services *thread_services(Thread thread) { return thread.lanes->block->launch->services; }
+static inline uint32_t thread_rank(Thread thread) { return thread.lanes->first_thread + thread.lane; }
+
+// Reads at a generic address. A wild one unwinds, so the caller holds no lock and no heap memory.
+PROGRAM_MEMORY static inline uint8_t thread_read(Thread thread, uint64_t address) {
+  return *(const volatile uint8_t *)lanes_generic(thread.lanes, thread.lane, address);
+}
+
+// These take their operands in the order of ir/builtins.h.
+uint64_t builtin_printf(Thread thread, const uint64_t *operands);
+uint64_t builtin_assert(Thread thread, const uint64_t *operands);

@@ -1,0 +1,74 @@
+// The interpreter as a Program.
+#include <stdlib.h>
+
+#include "interp/code.h"
+
+static const Code *code_of(const Launch *launch) { return (const Code *)launch->program; }
+
+void interp_start(Block *block) {
+  const Code *code = code_of(block->launch);
+  schedule_start(block, code->functions[0].layout, code->function_count > 1, code->callee_value_bytes);
+}
+
+void interp_step(Warp *warp, Group group) { code_of(warp->lanes.block->launch)->step(warp, group); }
+
+static BlockStatus resume(Block *block) { return schedule_run(block, code_of(block->launch)->step); }
+
+static BlockStatus start(Block *block) {
+  interp_start(block);
+  return resume(block);
+}
+
+static size_t state_bytes(const Launch *launch) {
+  const Code *code = code_of(launch);
+  return schedule_state_bytes(launch, code->functions[0].layout.value_bytes, code->function_count > 1,
+                              code->callee_value_bytes);
+}
+
+static void destroy(Program *program) {
+  arena_release(&((Code *)program)->arena);
+  free(program);
+}
+
+typedef struct Preparation {
+  Code *code;
+  const IrModule *module;
+  Arena scratch;
+} Preparation;
+
+static void prepare(void *argument) {
+  Preparation *preparation = argument;
+  interp_decode(preparation->code, preparation->module, &preparation->scratch);
+}
+
+Program *interp_prepare_at(const IrModule *module, InterpObserver observer, SimdLevel level, Error *error) {
+  Code *code = malloc(sizeof *code);
+  if (!code) {
+    error_set(error, ERROR_NO_MEMORY, "out of memory");
+    return NULL;
+  }
+  *code = (Code){.program = {.start = start, .resume = resume, .state_bytes = state_bytes, .destroy = destroy},
+                 .level = level,
+                 .step = interp_step_at(level),
+                 .observer = observer};
+  Preparation preparation = {.code = code, .module = module};
+  bool prepared = attempt(error, prepare, &preparation);
+  arena_release(&preparation.scratch);
+  if (prepared) return &code->program;
+  destroy(&code->program);
+  return NULL;
+}
+
+Program *interp_prepare_observed(const IrModule *module, InterpObserver observer, Error *error) {
+  return interp_prepare_at(module, observer, simd_level(), error);
+}
+
+Program *interp_prepare(const IrModule *module, Error *error) {
+  return interp_prepare_observed(module, (InterpObserver){0}, error);
+}
+
+const void *interp_result(const InterpEvent *event) { return value_at(event->activation, event->detail->slots[0]); }
+
+const void *interp_operand(const InterpEvent *event, uint32_t index) {
+  return value_at(event->activation, event->detail->slots[1 + index]);
+}

@@ -20,8 +20,11 @@ static void release_if_complete(Scheduler *scheduler, uint32_t number) {
   // A count of threads may include some that have exited. Then it is enough that all the others wait here.
   uint32_t present = barrier->expected ? barrier->waiting : barrier->arrived;
   if ((scheduler->living & ~present) && barrier->arrivals != barrier->expected) return;
-  for (uint32_t warps = barrier->waiting; warps; warps &= warps - 1)
-    release_warp(&scheduler->warps[lowest_member(warps)].warp, barrier->votes);
+  for (uint32_t warps = barrier->waiting; warps; warps &= warps - 1) {
+    ScheduledWarp *waiting = &scheduler->warps[lowest_member(warps)];
+    release_warp(&waiting->warp, barrier->votes);
+    waiting->queues.released = true;
+  }
   scheduler->runnable |= barrier->waiting;
   scheduler->open_barriers &= ~(1U << number);
 }

@@ -18,6 +18,7 @@ typedef struct WarpQueues {
   uint32_t at_barrier;            // The waiting lanes that are at one.
   uint32_t yield_mask;            // The lanes that yielded last.
   uint16_t yields, futile_yields; // Since lanes last stepped aside: all, and the latest run by one set of lanes.
+  bool released;                  // By a barrier, since its turn began.
   Frame kernel;
   Group ready[WARP_SIZE]; // The earliest is last.
   Waiter waiting[WARP_SIZE];

@@ -134,11 +134,13 @@ void warp_yield(Warp *warp, Group group) {
 // Runs a warp until each of its lanes has exited, waits, or has stepped aside. Returns whether any did the last.
 static bool take_turn(Warp *warp, WarpStep *step) {
   WarpQueues *queues = warp->queues;
+  queues->released = false;
   while (queues->ready_count) {
     uint32_t others = --queues->ready_count;
     Group group = queues->ready[others];
     warp->horizon = others ? horizon(group.frame, queues->ready[others - 1]) : UINT32_MAX;
     step(warp, group);
+    if (queues->released) return false; // The last warp to reach a barrier is not the first to leave it.
   }
   if (!queues->aside_count) {
     queues->scheduler->runnable &= ~queues->bit;

@@ -43,11 +43,11 @@ static inline bool has_value(const IrInst *inst) {
 void storage_start(Storage *storage, Constants *constants, const IrFunction *function, bool keep_all);
 
 // The slot of a value, which is chosen the first time that it is asked for. So take operations in order.
-Slot storage_slot(Storage *storage, const IrInst *value);
+Slot storage_slot(Storage *storage, const IrInst *inst);
 void storage_assign(Storage *storage, const IrInst *value, Slot slot);
 
-// Frees the slot of `value` if nothing after `user` needs it.
-void storage_release(Storage *storage, const IrInst *value, const IrInst *user);
+// Frees the slot of `inst` if nothing after `user` needs it.
+void storage_release(Storage *storage, const IrInst *inst, const IrInst *user);
 
 // Slots for no value in particular. A scratch slot is a temporary if one is free.
 Slot storage_frame_slot(Storage *storage, IrType type);

@@ -16,6 +16,7 @@ IrModule *ir_module_create(void) { return calloc(1, sizeof(IrModule)); }
 void ir_module_destroy(IrModule *module) {
   if (!module) return;
   arena_release(&module->arena);
+  arena_release(&module->scratch);
   free(module);
 }
 

@@ -216,8 +216,10 @@ struct IrFunction {
 
 struct IrModule {
   Arena arena;
+  Arena scratch;               // For one pass's own tables.
   VEC(IrFunction *) functions; // The kernel comes first.
   IrObjects shared;
+  uint32_t block_size[3]; // What it is specialised for, or zeros.
   // Set by `ir_lay_out`:
   uint32_t shared_bytes; // Static shared memory. The dynamic part starts here.
   uint32_t stack_bytes;  // Local memory for the deepest chain of calls, counting a recursive function once.
@@ -248,6 +250,11 @@ static inline IrType ir_access_type(const IrInst *access) {
 }
 static inline bool ir_is_const(const IrInst *inst, uint64_t bits) { return inst->op == IR_CONST && inst->bits == bits; }
 static inline IrFunction *ir_kernel(const IrModule *module) { return module->functions.at[0]; }
+
+// Whether it is a load that gives the same value whenever it runs.
+static inline bool ir_is_invariant_load(const IrInst *inst) {
+  return inst->op == IR_LOAD && (inst->space == IR_SPACE_PARAM || inst->space == IR_SPACE_CONSTANT);
+}
 
 // Whether it must stay even if nothing uses its result.
 static inline bool ir_has_effect(const IrInst *inst) {

@@ -4,3 +4,4 @@
 
 // Fails with ERROR_INTERNAL, naming `stage`, unless edges, types and definitions are consistent.
 void ir_verify(const IrModule *module, const char *stage);
+void ir_verify_function(IrFunction *function, const char *stage);

@@ -1,0 +1,73 @@
+// A call ends a region of vector code, so everything is inlined that is not recursive, until the caller is huge.
+#include "ir/calls.h"
+#include "ir/clone.h"
+#include "ir/cost.h"
+#include "ir/edit.h"
+#include "ir/flow.h"
+#include "ir/passes.h"
+
+enum { ALWAYS_SIZE = 30, MAX_CALLER_SIZE = 12000 };
+
+static void inline_call(IrFunction *caller, IrInst *call) {
+  const IrFunction *callee = call->callee;
+  IrBlock *before = call->block, *after = ir_split_block(caller, call);
+  IrCopies copies = ir_clone_blocks(caller, callee, &callee->blocks);
+  ir_clone_objects(caller, callee, copies);
+  IrBuilder builder = ir_reopen(caller, before);
+  ir_jump(&builder, copies.blocks[0]);
+  IR_EACH_INST (inst, copies.blocks[0])
+    if (inst->op == IR_ARGUMENT) ir_replace(inst, call->args[inst->index]);
+
+  IrInsts returns = {0};
+  IR_EACH_BLOCK (block, callee) {
+    if (block->last->op != IR_RETURN) continue;
+    VEC_PUSH(&caller->module->scratch, &returns, copies.blocks[block->id]->last);
+    builder = ir_reopen(caller, copies.blocks[block->id]);
+    ir_jump(&builder, after);
+  }
+  while (call->next->op == IR_RESULT) {
+    IrInst *result = call->next, *phi = ir_add_phi(caller, after, result->type);
+    VEC_EACH (way_out, &returns) phi->args[way_out_index] = way_out->args[result->index];
+    ir_replace(result, phi);
+  }
+  ir_remove(call);
+}
+
+// Calls are taken from the end, so that splitting a block moves each operation only once.
+static void inline_into(IrFunction *caller, const IrCallGraph *graph, const uint32_t *sizes) {
+  IrInsts calls = {0};
+  uint32_t size = ir_function_size(caller);
+  IR_EACH_BLOCK (block, caller)
+    IR_EACH_INST (inst, block) {
+      if (inst->op != IR_CALL || graph->closes_cycle[inst->callee->id]) continue;
+      uint32_t added = sizes[inst->callee->id];
+      if (added > ALWAYS_SIZE && graph->call_count[inst->callee->id] > 1 && size + added > MAX_CALLER_SIZE) continue;
+      size += added;
+      VEC_PUSH(&caller->module->scratch, &calls, inst);
+    }
+  while (calls.count) inline_call(caller, VEC_POP(&calls));
+  ir_analyse_flow(caller);
+  ir_apply_replacements(caller);
+}
+
+static void remove_uncalled(IrModule *module) {
+  IrCallGraph graph = ir_call_graph(&module->scratch, module);
+  module->functions.count = 0;
+  while (graph.order.count) {
+    IrFunction *function = VEC_POP(&graph.order);
+    function->id = module->functions.count;
+    module->functions.at[module->functions.count++] = function;
+  }
+}
+
+void ir_inline_calls(IrModule *module, IrOptions options, void (*improve)(IrFunction *, IrOptions)) {
+  IrCallGraph graph = ir_call_graph(&module->arena, module);
+  uint32_t *sizes = NEW_ARRAY(&module->arena, uint32_t, module->functions.count);
+  VEC_EACH (function, &graph.order) {
+    if (ir_enabled(options, IR_OPT_INLINE)) inline_into(function, &graph, sizes);
+    improve(function, options);
+    sizes[function->id] = ir_function_size(function);
+    arena_release(&module->scratch);
+  }
+  remove_uncalled(module);
+}

@@ -25,7 +25,8 @@ typedef enum Action {
   DO_EVALUATE,        // out = evaluate(a, b, c)
   DO_EVALUATE_MASKED, // The same, into the frame.
   DO_MOVE,            // out = a
-  DO_ACCESS,          // Loads or stores at a. The detail's slots are the elements.
+  DO_TRANSFER,        // Loads or stores `out` at a plus the offset b, in the space that `mode` names.
+  DO_ACCESS,          // Any other load or store at a. The detail's slots are the elements.
   DO_ATOMIC,          // At a, with the operands b and c.
   DO_JUMP,            // To point b.
   DO_BRANCH,          // To point b if a, and otherwise to c.
@@ -72,6 +73,7 @@ typedef struct Instruction {
   Slot out, a, b, c;
   union {
     IrEvaluator *evaluate;
+    Transfer *transfer;
     const Detail *detail;
   };
 } Instruction;

@@ -75,23 +75,34 @@ static void decode_evaluation(Decoder *decoder, const IrInst *inst) {
   add(decoder, instruction);
 }
 
-static bool reads_fixed_parameter(const IrInst *inst) {
-  return inst->op == IR_LOAD && inst->space == IR_SPACE_PARAM && inst->elements == 1 && inst->args[0]->op == IR_CONST &&
-         inst->offset == (int32_t)inst->offset;
+// The transfer that does all of an access, if its space is known and its order is no concern.
+static Transfer *direct_transfer(const Transfers *transfers, const IrInst *inst) {
+  if (inst->space == IR_SPACE_SHARED) return transfers->shared;
+  if (ir_is_local(inst->space)) return transfers->local;
+  bool global = inst->space == IR_SPACE_GLOBAL || inst->space == IR_SPACE_CONSTANT;
+  return global && inst->order == IR_PLAIN ? transfers->global : NULL;
 }
 
 static void decode_load_or_store(Decoder *decoder, const IrInst *inst) {
-  if (reads_fixed_parameter(inst)) {
-    Instruction instruction = instruction_for(decoder, DO_PARAMETER, inst);
+  bool stores = inst->op == IR_STORE, simple = inst->elements == 1 && inst->offset == (int32_t)inst->offset;
+  const Transfers *transfers = interp_transfers(decoder->code->level, stores, ir_bytes(ir_access_type(inst)));
+  Instruction instruction = instruction_for(decoder, DO_ACCESS, inst);
+  if (simple && !stores && inst->space == IR_SPACE_PARAM && inst->args[0]->op == IR_CONST) {
+    instruction.action = DO_PARAMETER;
     instruction.b = (uint32_t)(inst->args[0]->bits + (uint64_t)inst->offset);
-    add(decoder, instruction);
-    return;
+  } else if (simple && direct_transfer(transfers, inst)) {
+    instruction.action = DO_TRANSFER;
+    instruction.transfer = direct_transfer(transfers, inst);
+    instruction.mode = inst->space;
+    if (stores) instruction.out = instruction.b;
+    instruction.b = (uint32_t)inst->offset;
+  } else {
+    Detail *detail = detail_of(decoder, inst, 1, stores ? 0 : inst->elements);
+    if (has_value(inst)) detail->slots[0] = instruction.out;
+    detail->transfers = transfers;
+    instruction.detail = detail;
   }
-  bool stores = inst->op == IR_STORE;
-  Detail *detail = detail_of(decoder, inst, 1, stores ? 0 : inst->elements);
-  if (!stores && inst->elements == 1) detail->slots[0] = slot(decoder, inst);
-  detail->transfers = interp_transfers(decoder->code->level, stores, ir_bytes(ir_access_type(inst)));
-  add_detailed(decoder, DO_ACCESS, inst, detail);
+  add(decoder, instruction);
 }
 
 static void decode_call(Decoder *decoder, const IrInst *inst) {

@@ -159,6 +159,13 @@ SIMD_INLINE void evaluate(const Activation *activation, const Instruction *instr
                         value_at(activation, instruction->c));
 }
 
+SIMD_INLINE void transfer(const Activation *activation, const Instruction *instruction) {
+  const Lanes *lanes = &activation->warp->lanes;
+  uint64_t base = instruction->mode == IR_SPACE_SHARED ? (uintptr_t)lanes->block->shared : 0;
+  instruction->transfer(lanes, value_at(activation, instruction->out), value_at(activation, instruction->a),
+                        base + (uint64_t)(int32_t)instruction->b, activation->mask);
+}
+
 // Returns where the group goes on. If its lanes disagree, those bound for the later point leave it.
 SIMD_INLINE uint32_t branch(Activation *activation, const Instruction *instruction) {
   uint32_t mask = activation->mask, taken = *(const BitsI32 *)value_at(activation, instruction->a) & mask;
@@ -201,6 +208,7 @@ SIMD_INLINE void step(Warp *warp, Group group) {
       value_copy(value_at(&self, instruction->out), result, instruction->type, self.mask);
       break;
     case DO_MOVE: write_result(&self, instruction, value_at(&self, instruction->a)); break;
+    case DO_TRANSFER: transfer(&self, instruction); break;
     case DO_ACCESS: interp_load_or_store(&self, instruction); break;
     case DO_ATOMIC: interp_atomic(&self, instruction); break;
     case DO_JUMP:

@@ -1,8 +1,8 @@
 // Moves one element for each lane between a value and memory, with short cuts for the common patterns.
 #include "interp/values.h"
 
-// The rows of a 16x16 block are half a warp, so each half has its own pattern.
-enum { RUN = WARP_SIZE / 2, RUN_MASK = (1 << RUN) - 1 };
+// The rows of a 16x16 block are half a warp, so each half may have its own pattern.
+enum { HALF = WARP_SIZE / 2, HALF_MASK = (1 << HALF) - 1 };
 
 // These arguments are constant in each transfer.
 typedef struct Shape {
@@ -14,13 +14,15 @@ SIMD_INLINE uint64_t address_of(Shape shape, const void *addresses, uint32_t lan
   return shape.wide ? ((const BitsI64 *)addresses)[lane] : (uint64_t)(int32_t)((const BitsI32 *)addresses)[lane];
 }
 
-// Whether each address in a run is `step` more than the one before, given that the last is where it should be.
-SIMD_INLINE bool is_regular(Shape shape, const void *addresses, uint32_t first, uint32_t step) {
+// Whether each of `count` addresses is `step` more than the one before.
+SIMD_INLINE bool is_regular(Shape shape, const void *addresses, uint32_t first, uint32_t count, uint32_t step) {
+  uint64_t span = address_of(shape, addresses, first + count - 1) - address_of(shape, addresses, first);
+  if (span != (uint64_t)(count - 1) * step) return false;
   WITH_ELEMENT(shape.wide ? 8 : 4, {
     const Element *run = (const Element *)addresses + first;
     Element differences = 0;
     // Unrolled first, this loop would not be vectorised.
-    _Pragma("GCC unroll 1") for (uint32_t i = 0; i < RUN; i++) differences |= run[i] ^ (Element)(run[0] + i * step);
+    _Pragma("GCC unroll 1") for (uint32_t i = 0; i < count; i++) differences |= run[i] ^ (Element)(run[0] + i * step);
     return !differences;
   });
 }
@@ -30,32 +32,42 @@ SIMD_INLINE void move(Shape shape, void *value, void *memory, size_t size) {
   else program_copy(value, memory, size);
 }
 
-SIMD_INLINE void transfer_run(Shape shape, uint8_t *values, const void *addresses, uint64_t offset, uint32_t first) {
-  uint8_t *run = values + (size_t)first * shape.bytes;
-  uint64_t start = address_of(shape, addresses, first), span = address_of(shape, addresses, first + RUN - 1) - start;
-  void *memory = (void *)(uintptr_t)(start + offset);
-  if (span == (uint64_t)(RUN - 1) * shape.bytes && is_regular(shape, addresses, first, shape.bytes)) {
-    move(shape, run, memory, (size_t)RUN * shape.bytes);
-  } else if (!shape.stores && span == 0 && is_regular(shape, addresses, first, 0)) {
-    WITH_ELEMENT(shape.bytes, {
-      Element element;
-      program_copy(&element, memory, sizeof element);
-      for (uint32_t i = 0; i < RUN; i++) ((Element *)run)[i] = element;
-    });
-  } else {
-    for (uint32_t i = 0; i < RUN; i++)
-      move(shape, run + (size_t)i * shape.bytes, (void *)(uintptr_t)(address_of(shape, addresses, first + i) + offset),
-           shape.bytes);
-  }
+SIMD_INLINE void move_lane(Shape shape, uint8_t *values, const void *addresses, uint64_t offset, uint32_t lane) {
+  move(shape, values + (size_t)lane * shape.bytes, (void *)(uintptr_t)(address_of(shape, addresses, lane) + offset),
+       shape.bytes);
+}
+
+// Copies `count` elements that are `step` elements apart in `from`.
+PROGRAM_MEMORY SIMD_INLINE void copy_run(void *restrict to, const void *restrict from, unsigned bytes, uint32_t count,
+                                         uint32_t step) {
+  WITH_ELEMENT(bytes, {
+    typedef Element Unaligned __attribute__((aligned(1)));
+    _Pragma("GCC unroll 8") for (uint32_t i = 0; i < count; i++)((Unaligned *)to)[i] =
+        ((const Unaligned *)from)[i * step];
+  });
+}
+
+// Does nothing, and returns false, unless the lanes' elements are contiguous or they all load the same one.
+SIMD_INLINE bool transfer_run(Shape shape, uint8_t *values, const void *addresses, uint64_t offset, uint32_t first,
+                              uint32_t count) {
+  void *run = values + (size_t)first * shape.bytes;
+  void *memory = (void *)(uintptr_t)(address_of(shape, addresses, first) + offset);
+  if (is_regular(shape, addresses, first, count, shape.bytes))
+    copy_run(shape.stores ? memory : run, shape.stores ? run : memory, shape.bytes, count, 1);
+  else if (!shape.stores && is_regular(shape, addresses, first, count, 0)) copy_run(run, memory, shape.bytes, count, 0);
+  else return false;
+  return true;
 }
 
 SIMD_INLINE void transfer_linear(Shape shape, uint8_t *values, const void *addresses, uint64_t offset, uint32_t mask) {
-  for (uint32_t first = 0; first < WARP_SIZE; first += RUN) {
-    if ((mask >> first & RUN_MASK) == RUN_MASK) transfer_run(shape, values, addresses, offset, first);
-    else
-      EACH_LANE (lane, mask & (uint32_t)RUN_MASK << first)
-        move(shape, values + (size_t)lane * shape.bytes,
-             (void *)(uintptr_t)(address_of(shape, addresses, lane) + offset), shape.bytes);
+  if (mask == UINT32_MAX && transfer_run(shape, values, addresses, offset, 0, WARP_SIZE)) return;
+  for (uint32_t first = 0; first < WARP_SIZE; first += HALF) {
+    uint32_t half = mask >> first & HALF_MASK;
+    if (half != HALF_MASK) {
+      EACH_LANE (lane, half) move_lane(shape, values, addresses, offset, first + lane);
+    } else if (!transfer_run(shape, values, addresses, offset, first, HALF)) {
+      for (uint32_t lane = 0; lane < HALF; lane++) move_lane(shape, values, addresses, offset, first + lane);
+    }
   }
 }
 

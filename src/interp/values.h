@@ -44,7 +44,7 @@ SIMD_INLINE void value_copy(void *restrict to, const void *restrict from, IrType
   if (type == IR_I1) {
     *(BitsI32 *)to = BLEND(*(BitsI32 *)to, *(const BitsI32 *)from, mask);
   } else if (mask == UINT32_MAX) {
-    WITH_ELEMENT(bytes, memcpy(to, from, WARP_SIZE * sizeof(Element)));
+    WITH_ELEMENT(bytes, ALL_LANES (lane)((Element *)to)[lane] = ((const Element *)from)[lane]);
   } else {
     WITH_ELEMENT(bytes, {
       Element *out = to;

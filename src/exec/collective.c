@@ -7,6 +7,7 @@ enum { MEMBERS, VALUE, SOURCE }; // A collective's operands.
 static void shuffle(Exchange *restrict exchange, uint32_t mask) {
   const uint32_t *values = exchange->operands[VALUE], *sources = exchange->operands[SOURCE];
   if (mask == UINT32_MAX) {
+#pragma GCC unroll 32
     ALL_LANES (lane) exchange->result[lane] = values[sources[lane] % WARP_SIZE];
     return;
   }

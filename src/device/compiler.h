@@ -5,3 +5,11 @@
 // Runs a request on a stack that is big enough for it, and waits. Any thread may call.
 // Returns `*size` bytes for the caller to free, or NULL on an error.
 void *compiler_run(const JitRequest *request, size_t *size, Error *error);
+
+// LLVM's destructors must not run under a compilation. So whoever intercepts __cxa_atexit drops each
+// registration for which this returns true, which lets the process exit at any time.
+bool compiler_disowns_destructor(void);
+
+// For the start of an exit. If LLVM's destructors will run, waits for compilations and holds back new ones.
+void compiler_settle(void);
+bool compiler_is_exiting(void);

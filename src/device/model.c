@@ -9,8 +9,10 @@ DeviceModel model_describe(const Settings *settings) {
       .name = "Heddle CPU device",
       .capability = 80,
       .multiprocessors = settings->threads,
-      .clock_kilohertz = 1000000, // So that a cycle of clock() is a nanosecond.
-      .memory_bytes = host_memory_bytes(),
+      .clock_kilohertz = 1000000,                  // So that a cycle of clock() is a nanosecond.
+      .memory_bytes = host_memory_bytes() / 4 * 3, // The rest is for the host side of the program.
+      .memory_kilohertz = 1600000,
+      .memory_bus_bits = 128,
       .l2_cache_bytes = 4 << 20,
       .constant_bytes = 64 << 10,
       .max_grid_size = {INT32_MAX, 65535, 65535},

@@ -8,6 +8,7 @@ typedef struct DeviceModel {
   uint32_t multiprocessors; // One for each worker.
   uint32_t clock_kilohertz;
   uint64_t memory_bytes;
+  uint32_t memory_kilohertz, memory_bus_bits; // Nominal, like the clock and the cache.
   uint32_t l2_cache_bytes;
   uint32_t constant_bytes;
   uint32_t max_grid_size[3], max_block_size[3];

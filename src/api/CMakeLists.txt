@@ -1,0 +1,51 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(heddle-runtime SHARED ${sources})
+target_link_libraries(heddle-runtime PRIVATE heddle-device)
+target_include_directories(heddle-runtime PUBLIC ${CMAKE_SOURCE_DIR}/include)
+# Workers and a signal handler outlive any dlclose.
+target_link_options(heddle-runtime PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    -Wl,-Bsymbolic-functions -Wl,-z,nodelete)
+set_target_properties(heddle-runtime PROPERTIES OUTPUT_NAME heddle LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# Makes libLIBRARY.so.VERSION from `source`, whose NAMES header has the names that the list gives for `major`.
+function(heddle_shim library version major source list)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
+  file(STRINGS ${list} lines REGEX "^[^#]")
+  string(REPLACE " " ";" words "${lines}")
+  set(wanted TRUE)
+  foreach(word ${words})
+    if(word MATCHES "^([0-9]+)-([0-9]+)$")
+      set(wanted FALSE)
+      if(major GREATER_EQUAL CMAKE_MATCH_1 AND major LESS_EQUAL CMAKE_MATCH_2)
+        set(wanted TRUE)
+      endif()
+    elseif(wanted)
+      string(APPEND names "NAME(${word})\n")
+    endif()
+  endforeach()
+
+  set(target heddle-${library}${major})
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/${target}.inc)
+  file(CONFIGURE OUTPUT ${header} CONTENT "${names}")
+  add_library(${target} SHARED ${source})
+  target_compile_definitions(${target} PRIVATE NAMES="${header}" MAJOR_VERSION=${major})
+  target_include_directories(${target} PRIVATE ${CMAKE_SOURCE_DIR}/include)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${library} SUFFIX .so.${version}
+                        BUILD_WITH_INSTALL_RPATH TRUE INSTALL_RPATH "$ORIGIN")
+endfunction()
+
+foreach(version 11.0 12 13)
+  string(REGEX MATCH "^[0-9]+" major ${version})
+  heddle_shim(cudart ${version} ${major} shim/runtime.c shim/runtime_names.txt)
+  target_link_libraries(heddle-cudart${major} PRIVATE heddle-runtime)
+  # NVIDIA's symbol version is the soname.
+  target_link_options(heddle-cudart${major} PRIVATE -Wl,--default-symver)
+endforeach()
+heddle_shim(cuda 1 13 shim/driver.c shim/driver_names.txt)
+target_link_libraries(heddle-cuda13 PRIVATE heddle-base)
+
+foreach(library cudart cuda)
+  add_custom_command(TARGET heddle-${library}13 POST_BUILD
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:heddle-${library}13>
+                             $<TARGET_FILE_DIR:heddle-${library}13>/lib${library}.so)
+endforeach()

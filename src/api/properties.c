@@ -1,0 +1,132 @@
+// The device's model as attributes, and as each major version's cudaDeviceProp.
+#include <stdio.h>
+#include <string.h>
+
+#include "api/api.h"
+#include "device/memory.h"
+
+typedef struct Attributes {
+  int of[cudaDevAttrMax];
+} Attributes;
+
+// Features that Heddle lacks, textures among them, are zero.
+static Attributes describe(const DeviceModel *model) {
+  return (Attributes){{
+      [cudaDevAttrComputeCapabilityMajor] = model->capability / 10,
+      [cudaDevAttrComputeCapabilityMinor] = model->capability % 10,
+      [cudaDevAttrMultiProcessorCount] = model->multiprocessors,
+      [cudaDevAttrClockRate] = model->clock_kilohertz,
+      [cudaDevAttrWarpSize] = WARP_SIZE,
+      [cudaDevAttrMaxGridDimX] = model->max_grid_size[0],
+      [cudaDevAttrMaxGridDimY] = model->max_grid_size[1],
+      [cudaDevAttrMaxGridDimZ] = model->max_grid_size[2],
+      [cudaDevAttrMaxBlockDimX] = model->max_block_size[0],
+      [cudaDevAttrMaxBlockDimY] = model->max_block_size[1],
+      [cudaDevAttrMaxBlockDimZ] = model->max_block_size[2],
+      [cudaDevAttrMaxThreadsPerBlock] = model->threads_per_block,
+      [cudaDevAttrMaxThreadsPerMultiProcessor] = model->threads_per_multiprocessor,
+      [cudaDevAttrMaxBlocksPerMultiprocessor] = model->blocks_per_multiprocessor,
+      [cudaDevAttrMaxRegistersPerBlock] = model->registers_per_block,
+      [cudaDevAttrMaxRegistersPerMultiprocessor] = model->registers_per_multiprocessor,
+      [cudaDevAttrMaxSharedMemoryPerBlock] = model->shared_bytes_per_block,
+      [cudaDevAttrMaxSharedMemoryPerBlockOptin] = model->shared_bytes_per_block_optin,
+      [cudaDevAttrMaxSharedMemoryPerMultiprocessor] = model->shared_bytes_per_multiprocessor,
+      [cudaDevAttrReservedSharedMemoryPerBlock] = model->reserved_shared_bytes,
+      [cudaDevAttrTotalConstantMemory] = model->constant_bytes,
+      [cudaDevAttrL2CacheSize] = model->l2_cache_bytes,
+      [cudaDevAttrMemoryClockRate] = model->memory_kilohertz,
+      [cudaDevAttrGlobalMemoryBusWidth] = model->memory_bus_bits,
+      [cudaDevAttrMaxPitch] = INT32_MAX,
+      [cudaDevAttrTextureAlignment] = MEMORY_ALIGNMENT,
+      [cudaDevAttrSurfaceAlignment] = MEMORY_ALIGNMENT,
+      [cudaDevAttrTexturePitchAlignment] = 32,
+      [cudaDevAttrComputeMode] = cudaComputeModeDefault,
+      [cudaDevAttrSingleToDoublePrecisionPerfRatio] = 2,
+      [cudaDevAttrAsyncEngineCount] = 2,
+      [cudaDevAttrGpuOverlap] = 1,
+      [cudaDevAttrConcurrentKernels] = 1,
+      [cudaDevAttrStreamPrioritiesSupported] = 1,
+      [cudaDevAttrGlobalL1CacheSupported] = 1,
+      [cudaDevAttrLocalL1CacheSupported] = 1,
+      [cudaDevAttrUnifiedAddressing] = 1,
+      [cudaDevAttrManagedMemory] = 1,
+      [cudaDevAttrConcurrentManagedAccess] = 1,
+      [cudaDevAttrCanMapHostMemory] = 1,
+      [cudaDevAttrHostRegisterSupported] = 1,
+      [cudaDevAttrHostRegisterReadOnlySupported] = 1,
+      [cudaDevAttrCanUseHostPointerForRegisteredMem] = 1,
+      [cudaDevAttrHostNativeAtomicSupported] = 1,
+      [cudaDevAttrMemSyncDomainCount] = 1,
+      [cudaDevAttrNumaId] = -1,
+      [cudaDevAttrHostNumaId] = -1,
+  }};
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int ordinal) {
+  CHECK(device_configure());
+  REQUIRE(ordinal == 0, cudaErrorInvalidDevice);
+  REQUIRE_VALID(value && attribute > 0 && attribute < cudaDevAttrMax);
+  *value = describe(&device.model).of[attribute];
+  return cudaSuccess;
+}
+
+// CUDA 12's layout. CUDA 11's is the same, and ends before `hostRegisterSupported`.
+typedef struct OldProperties {
+  char name[256];
+  cudaUUID_t uuid;
+  char luid[8];
+  unsigned luidDeviceNodeMask;
+  size_t totalGlobalMem;
+#define HEDDLE_PROPERTY(type, field, attribute) type field;
+#define HEDDLE_PROPERTIES(field, count, attribute) int field[count];
+#define HEDDLE_OLD_PROPERTY HEDDLE_PROPERTY
+#define HEDDLE_NEW_PROPERTY(type, field, attribute)
+#include "heddle/properties.h"
+  int reserved[63];
+} OldProperties;
+
+_Static_assert(sizeof(OldProperties) == 1032 && offsetof(OldProperties, hostRegisterSupported) == 728,
+               "the sizes of cudaDeviceProp in CUDA 12 and 11");
+
+#define COPY_ONE(type, field, attribute) properties->field = attributes.of[cudaDevAttr##attribute];
+#define COPY_ARRAY(field, count, attribute)                                                                            \
+  memcpy(properties->field, &attributes.of[cudaDevAttr##attribute], sizeof properties->field);
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int ordinal) {
+  CHECK(device_configure());
+  REQUIRE(ordinal == 0, cudaErrorInvalidDevice);
+  REQUIRE_VALID(properties);
+  Attributes attributes = describe(&device.model);
+  *properties = (struct cudaDeviceProp){.uuid = {"heddle-device-0"}, .totalGlobalMem = device.model.memory_bytes};
+  snprintf(properties->name, sizeof properties->name, "%s", device.model.name);
+#define HEDDLE_PROPERTY COPY_ONE
+#define HEDDLE_PROPERTIES COPY_ARRAY
+#define HEDDLE_OLD_PROPERTY(type, field, attribute)
+#define HEDDLE_NEW_PROPERTY COPY_ONE
+#include "heddle/properties.h"
+  return cudaSuccess;
+}
+
+static cudaError_t get_old_properties(void *result, size_t size, int ordinal) {
+  struct cudaDeviceProp current;
+  TRY(cudaGetDeviceProperties(&current, ordinal));
+  REQUIRE_VALID(result);
+  Attributes attributes = describe(&device.model);
+  OldProperties *properties = &(OldProperties){0};
+  memcpy(properties, &current, offsetof(OldProperties, sharedMemPerBlock));
+#define HEDDLE_PROPERTY COPY_ONE
+#define HEDDLE_PROPERTIES COPY_ARRAY
+#define HEDDLE_OLD_PROPERTY COPY_ONE
+#define HEDDLE_NEW_PROPERTY(type, field, attribute)
+#include "heddle/properties.h"
+  memcpy(result, properties, size);
+  return cudaSuccess;
+}
+
+EXPORT cudaError_t cudaGetDeviceProperties_v2(void *properties, int ordinal) {
+  return get_old_properties(properties, sizeof(OldProperties), ordinal);
+}
+
+EXPORT cudaError_t cudaGetDeviceProperties_until12(void *properties, int ordinal) {
+  return get_old_properties(properties, offsetof(OldProperties, hostRegisterSupported), ordinal);
+}

@@ -1,0 +1,94 @@
+#include "device/crew.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/bits.h"
+#include "device/callbacks.h"
+#include "device/device.h"
+#include "device/idle.h"
+
+enum { CREW_OPEN = 1 << 30, LINGER_NANOSECONDS = 1500 };
+
+bool crew_is_wanted(const Stream *stream) {
+  unsigned crew = stream->crew;
+  if (crew) return crew & CREW_OPEN;
+  return stream->completed < stream->submitted &&
+         milestone_reached((Milestone){stream->stalled_on, stream->stalled_until});
+}
+
+CrewRole crew_enter(Stream *stream) {
+  unsigned crew = stream->crew;
+  while (!crew || (crew & CREW_OPEN))
+    if (atomic_compare_exchange_weak(&stream->crew, &crew, crew + 1)) return crew ? CREW_MEMBER : CREW_LEADER;
+  return CREW_NONE;
+}
+
+static bool has_operation(Stream *stream, bool linger) {
+  uint64_t completed = stream->completed;
+  if (completed < stream->known_submitted) return true;
+  if (linger) {
+    // Looking at once would take the host's cache lines from it after every launch of a burst.
+    for (uint64_t until = host_nanoseconds() + LINGER_NANOSECONDS; host_nanoseconds() < until;) host_relax();
+  }
+  stream->known_submitted = stream->submitted;
+  return completed < stream->known_submitted;
+}
+
+static void open_up(Stream *stream, const Operation *operation) {
+  atomic_store_explicit(&stream->next_unit, 0, memory_order_relaxed);
+  if (operation->units == 1 || device.settings.threads == 1) return;
+  stream->crew |= CREW_OPEN;
+  idle_wake(min_u64(operation->units - 1, MAX_WORKERS));
+}
+
+Operation *crew_begin(Stream *stream, bool linger) {
+  for (; has_operation(stream, linger); crew_complete(stream)) {
+    Operation *operation = crew_operation(stream);
+    switch (operation->kind) {
+    case OPERATION_WAIT:
+      if (milestone_reached(operation->awaited)) break;
+      stream->stalled_on = operation->awaited.stream;
+      stream->stalled_until = operation->awaited.count;
+      crew_resign(stream);
+      return NULL;
+    case OPERATION_ACTION: operation->call.run(&operation->call); break;
+    case OPERATION_CALLBACK: callbacks_take_over(stream); return NULL;
+    case OPERATION_TRANSFER:
+    case OPERATION_KERNEL: open_up(stream, operation); return operation;
+    }
+  }
+  crew_resign(stream);
+  return NULL;
+}
+
+uint64_t crew_claim(Stream *stream, const Operation *operation, uint64_t wanted, uint64_t *first) {
+  *first = atomic_fetch_add_explicit(&stream->next_unit, wanted, memory_order_relaxed);
+  if (*first >= operation->units) return 0;
+  if (wanted < operation->units - *first) return wanted;
+  if (stream->crew & CREW_OPEN) stream->crew &= ~CREW_OPEN;
+  return operation->units - *first;
+}
+
+bool crew_leave(Stream *stream) {
+  unsigned crew = stream->crew;
+  while (crew != 1) {
+    unsigned members = crew & ~CREW_OPEN;
+    if (atomic_compare_exchange_weak(&stream->crew, &crew, members > 1 ? members - 1 : 1)) return members == 1;
+  }
+  return true;
+}
+
+void crew_complete(Stream *stream) {
+  Operation *operation = crew_operation(stream);
+  if (operation->kind == OPERATION_TRANSFER && operation->transfer.owns_source) free(operation->transfer.from.start);
+  output_finish(&stream->output);
+  if (stream->failure) device_fail(atomic_exchange(&stream->failure, STATUS_OK));
+  uint64_t completed = ++stream->completed, wake_at = stream->wake_at;
+  if (!wake_at || completed < wake_at) return;
+  stream->wake_at = 0;
+  stream->wakings++;
+  host_wake(&stream->wakings, INT_MAX);
+}
+
+void crew_resign(Stream *stream) { stream->crew = 0; }

@@ -1,0 +1,106 @@
+#include "device/device.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "device/callbacks.h"
+#include "device/event.h"
+#include "device/memory.h"
+#include "device/module.h"
+#include "device/output.h"
+
+// How long an exiting program waits for work that it left queued. A kernel may be waiting for the host for ever.
+enum { EXIT_GRACE_NANOSECONDS = 1000000000 };
+
+Device device;
+static Status configured;
+
+static void set_defaults(void) {
+  device.limits[LIMIT_STACK] = 1 << 10;
+  device.limits[LIMIT_PRINTF] = 1 << 20;
+  device.limits[LIMIT_HEAP] = 8 << 20;
+  device.limits[LIMIT_L2_FETCH] = 64;
+  device.flags = 0;
+}
+
+// Keeps host memory out of a window, so that no host pointer looks like a shared or a local one.
+static bool reserve_window(uintptr_t start, Error *error) {
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  if (mmap((void *)start, IR_WINDOW_BYTES, PROT_NONE, flags, -1, 0) == (void *)start) return true;
+  return error_set(error, ERROR_SYSTEM, "the program uses addresses at %#zx that kernels need; link it with -pie",
+                   start);
+}
+
+static void configure(void) {
+  Error error;
+  if (!settings_read(&device.settings, &error) || !reserve_window(IR_SHARED_WINDOW, &error) ||
+      !reserve_window(IR_LOCAL_WINDOW, &error)) {
+    log_message("%s", error.message);
+    configured = STATUS_CANNOT_START;
+    return;
+  }
+  device.model = model_describe(&device.settings);
+  set_defaults();
+}
+
+Status device_configure(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, configure);
+  return configured;
+}
+
+static void finish_at_exit(void) {
+  if (device.forked) return;
+  uint64_t deadline = host_nanoseconds() + EXIT_GRACE_NANOSECONDS;
+  while (!streams_are_idle() && !callbacks_inside() && host_nanoseconds() < deadline)
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+  output_flush();
+}
+
+static void mark_forked(void) { device.forked = true; }
+
+static void watch_process(void) {
+  pthread_atfork(NULL, NULL, mark_forked);
+  atexit(finish_at_exit);
+}
+
+Status device_check_caller(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static atomic_flag told = ATOMIC_FLAG_INIT;
+  TRY(device_configure());
+  pthread_once(&once, watch_process);
+  if (!device.forked) return callbacks_inside() ? STATUS_NOT_PERMITTED : STATUS_OK;
+  if (!atomic_flag_test_and_set(&told))
+    log_message("this process was forked after its parent used the device; fork earlier, or exec after forking");
+  return STATUS_CANNOT_START;
+}
+
+Status device_enter(void) {
+  TRY(device_check_caller());
+  return device.failure;
+}
+
+void device_fail(Status status) {
+  Status none = STATUS_OK;
+  atomic_compare_exchange_strong(&device.failure, &none, status);
+}
+
+Status device_synchronise(void) {
+  streams_wait();
+  output_flush();
+  return device.failure;
+}
+
+Status device_reset(void) {
+  TRY(device_check_caller());
+  device_synchronise();
+  streams_reset();
+  events_reset();
+  memory_reset();
+  modules_reset();
+  set_defaults();
+  device.failure = STATUS_OK;
+  return STATUS_OK;
+}

@@ -1,0 +1,150 @@
+#include "device/faults.h"
+
+#include <dlfcn.h>
+#include <setjmp.h>
+#include <sys/mman.h>
+
+#include "device/host.h"
+
+enum { HANDLER_STACK_BYTES = 256 << 10 };
+
+// glibc's own sigaction, under the name that nobody interposes.
+int __sigaction(int number, const struct sigaction *action, struct sigaction *previous);
+
+typedef struct Guard {
+  sigjmp_buf unwind;
+  void **address;
+} Guard;
+
+typedef struct Disposition {
+  struct sigaction current; // The program's.
+  struct sigaction earlier; // What that replaced behind our back. It believes that it replaced ours.
+} Disposition;
+
+// The other models of thread-local storage may allocate, which a handler must not.
+#define HANDLER_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+static HANDLER_LOCAL Guard *guard;
+static HANDLER_LOCAL struct {
+  void *context;
+  uintptr_t frame;
+} forwarding;
+
+static Disposition dispositions[2];
+static bool claimed;
+static atomic_bool interposed;
+static atomic_flag busy = ATOMIC_FLAG_INIT;
+
+static Disposition *disposition_of(int number) { return &dispositions[number == SIGBUS]; }
+
+// Handlers take this lock too, so no signal may arrive while it is held.
+static void lock(sigset_t *mask) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, mask);
+  while (atomic_flag_test_and_set(&busy)) host_relax();
+}
+
+static void unlock(const sigset_t *mask) {
+  atomic_flag_clear(&busy);
+  pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+// Does what the kernel would have done without us.
+static void forward(int number, siginfo_t *info, void *context) {
+  uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+  bool chained = forwarding.context == context && frame < forwarding.frame;
+  forwarding.context = context;
+  forwarding.frame = frame;
+
+  sigset_t mask;
+  lock(&mask);
+  struct sigaction *kept = chained ? &disposition_of(number)->earlier : &disposition_of(number)->current;
+  struct sigaction action = *kept;
+  if (action.sa_flags & SA_RESETHAND) *kept = (struct sigaction){.sa_handler = SIG_DFL};
+  unlock(&mask);
+
+  bool was_sent = info->si_code <= 0;
+  if (action.sa_handler == SIG_IGN && was_sent) return;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+    __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    if (was_sent) raise(number); // A real fault happens again on return.
+    return;
+  }
+  if (!(action.sa_flags & SA_NODEFER)) sigaddset(&action.sa_mask, number);
+  pthread_sigmask(SIG_BLOCK, &action.sa_mask, NULL);
+  if (action.sa_flags & SA_SIGINFO) action.sa_sigaction(number, info, context);
+  else action.sa_handler(number);
+}
+
+static void handle(int number, siginfo_t *info, void *context) {
+  if (guard && info->si_code > 0) {
+    *guard->address = info->si_addr;
+    siglongjmp(guard->unwind, ENDED_BY_ACCESS);
+  }
+  forward(number, info, context);
+}
+
+static void claim(int number) {
+  // SA_NODEFER spares each guard the system call that would save the signal mask.
+  struct sigaction ours = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+  struct sigaction found;
+  if (__sigaction(number, &ours, &found) || found.sa_sigaction == handle) return;
+  Disposition *disposition = disposition_of(number);
+  if (found.sa_handler != disposition->current.sa_handler) disposition->earlier = disposition->current;
+  disposition->current = found;
+}
+
+static void check_interposition(void) {
+  Dl_info ours, theirs;
+  interposed =
+      dladdr(&busy, &ours) && dladdr(dlsym(RTLD_DEFAULT, "signal"), &theirs) && ours.dli_fbase == theirs.dli_fbase;
+}
+
+void faults_claim_signals(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (interposed) return;
+  sigset_t mask;
+  lock(&mask);
+  claim(SIGSEGV);
+  claim(SIGBUS);
+  claimed = true;
+  unlock(&mask);
+  pthread_once(&once, check_interposition);
+}
+
+int faults_sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+  if (number != SIGSEGV && number != SIGBUS) return __sigaction(number, action, previous);
+  struct sigaction wanted = action ? *action : (struct sigaction){0}, found = {0};
+  sigset_t mask;
+  int result = 0;
+  lock(&mask);
+  if (claimed) {
+    found = disposition_of(number)->current;
+    if (action) disposition_of(number)->current = wanted;
+  } else {
+    result = __sigaction(number, action ? &wanted : NULL, &found);
+  }
+  unlock(&mask);
+  if (previous && !result) *previous = found;
+  return result;
+}
+
+bool faults_adopt_thread(void) {
+  void *stack = mmap(NULL, HANDLER_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return stack != MAP_FAILED && !sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
+}
+
+Ending faults_guard(void (*work)(void *), void *argument, void **address) {
+  Guard here;
+  here.address = address;
+  switch (sigsetjmp(here.unwind, 0)) {
+  case ENDED_BY_ACCESS: guard = NULL; return ENDED_BY_ACCESS;
+  case ENDED_BY_REQUEST: guard = NULL; return ENDED_BY_REQUEST;
+  }
+  guard = &here;
+  work(argument);
+  guard = NULL;
+  return ENDED_NORMALLY;
+}
+
+void faults_unwind(void) { siglongjmp(guard->unwind, ENDED_BY_REQUEST); }

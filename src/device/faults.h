@@ -1,0 +1,22 @@
+// Turns a wild access on a worker into an unwinding, and leaves every other one to the program.
+#pragma once
+#include <signal.h>
+#include <stdbool.h>
+
+// Puts our handler in front of the program's for SIGSEGV and SIGBUS. Calling again takes back the signals if the
+// program has set handlers behind our back, and costs nothing if its calls reach `faults_sigaction`.
+void faults_claim_signals(void);
+
+// sigaction as the program must see it: as if our handler were not there.
+int faults_sigaction(int number, const struct sigaction *action, struct sigaction *previous);
+
+// Gives the calling thread a stack for the handler. It is never freed.
+bool faults_adopt_thread(void);
+
+typedef enum Ending { ENDED_NORMALLY, ENDED_BY_ACCESS, ENDED_BY_REQUEST } Ending;
+
+// Runs `work(argument)`, which holds no lock while it may fault. After a wild access, `*address` says where.
+Ending faults_guard(void (*work)(void *), void *argument, void **address);
+
+// Abandons the calling thread's guarded work.
+_Noreturn void faults_unwind(void);

@@ -1,0 +1,339 @@
+#include "device/module.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bits.h"
+#include "base/log.h"
+#include "device/device.h"
+#include "device/image.h"
+#include "device/names.h"
+#include "device/stream.h"
+
+enum { FRONT_END_STACK_BYTES = 128 << 20, RECENT_KERNELS = 8 };
+
+// A kernel or a variable, as the host knows it.
+typedef struct Symbol {
+  const void *key; // First, for the tree's comparison.
+  const char *name;
+  Module *module;
+  struct Symbol *next;
+  bool is_kernel, listed;
+  Status failure;
+  Kernel kernel;
+  void **managed_pointer;
+  void *address;
+  size_t size;
+} Symbol;
+
+struct Module {
+  Module *next;
+  Symbol *symbols;
+  bool loaded, retired;
+  bool has_duplicates; // Another module had registered some of its keys first.
+  Status failure;
+  size_t part_count;
+  struct Part {
+    const void *fatbin;
+    Image image;
+  } parts[];
+};
+
+// A program registers modules while it holds the dynamic loader's lock, which loading and compiling need too.
+// So those hold only `building`, and registration only `registry`. Whoever needs both takes `building` first.
+static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER, building = PTHREAD_MUTEX_INITIALIZER;
+static Module *modules;
+static void *symbols_by_key;
+static atomic_uint unregistrations;
+
+static int compare_keys(const void *left, const void *right) {
+  uintptr_t a = (uintptr_t)*(const void *const *)left, b = (uintptr_t)*(const void *const *)right;
+  return (a > b) - (a < b);
+}
+
+static void list_symbol(Symbol *symbol) {
+  Symbol **node = tsearch(symbol, &symbols_by_key, compare_keys);
+  symbol->listed = node && *node == symbol;
+  if (!symbol->listed) symbol->module->has_duplicates = true;
+}
+
+static void unlist_symbol(Symbol *symbol) {
+  if (symbol->listed) tdelete(symbol, &symbols_by_key, compare_keys);
+  symbol->listed = false;
+}
+
+// Several modules may register one instance of a template. When the first goes, another takes its place.
+static Symbol *promote_duplicate(const void *key) {
+  for (Module *module = modules; module; module = module->next) {
+    if (module->retired || !module->has_duplicates) continue;
+    for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+      if (symbol->key != key) continue;
+      list_symbol(symbol);
+      return symbol;
+    }
+  }
+  return NULL;
+}
+
+static Symbol *find_symbol(const void *key) {
+  pthread_mutex_lock(&registry);
+  Symbol **node = tfind(&key, &symbols_by_key, compare_keys);
+  Symbol *symbol = node ? *node : promote_duplicate(key);
+  pthread_mutex_unlock(&registry);
+  return symbol;
+}
+
+static bool is_compiling(const Module *module) {
+  for (const Symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+    if (engine_is_busy(&symbol->kernel.code)) return true;
+  return false;
+}
+
+static void destroy(Module *module) {
+  for (Symbol *symbol = module->symbols, *next; symbol; symbol = next) {
+    next = symbol->next;
+    engine_destroy(&symbol->kernel.code);
+    free(symbol);
+  }
+  for (size_t i = 0; i < module->part_count; i++) image_destroy(&module->parts[i].image);
+  free(module);
+}
+
+// Done when a module is registered, which bounds the memory of a program that loads libraries again and again.
+static void destroy_retired(void) {
+  if (!unregistrations || !streams_are_idle()) return;
+  for (Module **link = &modules, *module; (module = *link);) {
+    if (module->retired && !is_compiling(module)) {
+      *link = module->next;
+      destroy(module);
+    } else {
+      link = &module->next;
+    }
+  }
+}
+
+Module *module_register(const void *const *fatbins, size_t count) {
+  Module *module = device.forked ? NULL : calloc(1, sizeof *module + count * sizeof *module->parts);
+  if (!module) return NULL;
+  module->part_count = count;
+  for (size_t i = 0; i < count; i++) module->parts[i].fatbin = fatbins[i];
+  pthread_mutex_lock(&registry);
+  destroy_retired();
+  module->next = modules;
+  modules = module;
+  pthread_mutex_unlock(&registry);
+  return module;
+}
+
+static void reset_attributes(Kernel *kernel) {
+  kernel->dynamic_shared_limit = -1;
+  kernel->shared_carveout = -1;
+}
+
+static void add_symbol(Module *module, const void *key, const char *name, bool is_kernel, void **managed_pointer) {
+  Symbol *symbol = module ? malloc(sizeof *symbol) : NULL;
+  if (!symbol) return; // Using it then fails as an unknown one.
+  *symbol =
+      (Symbol){.key = key, .name = name, .module = module, .is_kernel = is_kernel, .managed_pointer = managed_pointer};
+  reset_attributes(&symbol->kernel);
+  pthread_mutex_lock(&registry);
+  symbol->next = module->symbols;
+  module->symbols = symbol;
+  list_symbol(symbol);
+  pthread_mutex_unlock(&registry);
+}
+
+void module_add_kernel(Module *module, const void *key, const char *name) { add_symbol(module, key, name, true, NULL); }
+
+void module_add_variable(Module *module, const void *key, const char *name) {
+  add_symbol(module, key, name, false, NULL);
+}
+
+void module_add_managed_variable(Module *module, void **pointer, const char *name) {
+  add_symbol(module, pointer, name, false, pointer);
+}
+
+void module_unregister(Module *module) {
+  if (!module || device.forked) return;
+  pthread_mutex_lock(&registry);
+  for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) unlist_symbol(symbol);
+  module->retired = true;
+  unregistrations++;
+  pthread_mutex_unlock(&registry);
+}
+
+// A step that runs the front end or an engine, and so needs a stack of ours.
+typedef struct Build {
+  bool (*step)(struct Build *build, Error *error);
+  Module *module;
+  Symbol *symbol;
+  Kernel *kernel;
+  JitSpecialisation specialisation;
+  const char *kernel_name;
+  Status status;
+} Build;
+
+static void *run_step(void *argument) {
+  static const Status statuses[] = {
+      [ERROR_NONE] = STATUS_INTERNAL,         [ERROR_NO_MEMORY] = STATUS_NO_MEMORY,
+      [ERROR_MALFORMED] = STATUS_INVALID_PTX, [ERROR_UNSUPPORTED] = STATUS_NOT_SUPPORTED,
+      [ERROR_NOT_FOUND] = STATUS_NO_PTX,      [ERROR_SYSTEM] = STATUS_NO_COMPILER,
+      [ERROR_INTERNAL] = STATUS_INTERNAL,
+  };
+  Build *build = argument;
+  Error error = {0};
+  if (build->step(build, &error)) return NULL;
+  build->status = statuses[error.kind];
+  if (build->kernel_name)
+    log_message("cannot run kernel %s: %s", readable_name(build->kernel_name).text, error.message);
+  else log_message("cannot load the program's device code: %s", error.message);
+  return NULL;
+}
+
+static Status run_build(Build build) {
+  return host_call_on_stack(FRONT_END_STACK_BYTES, run_step, &build) ? build.status : STATUS_NO_MEMORY;
+}
+
+static bool bind_variable(Symbol *symbol, Error *error) {
+  for (size_t i = 0; i < symbol->module->part_count; i++) {
+    const Image *image = &symbol->module->parts[i].image;
+    for (uint32_t j = 0; image->ptx && j < image->ptx->variables.count; j++) {
+      const PtxVariable *variable = &image->ptx->variables.at[j];
+      if (variable->external || strcmp(variable->name, symbol->name) != 0) continue;
+      if (symbol->address)
+        return error_set(error, ERROR_UNSUPPORTED,
+                         "several files define %s, and Heddle does not link device code yet; use it from one file",
+                         readable_name(symbol->name).text);
+      symbol->address = (void *)image->addresses[j];
+      symbol->size = variable->size;
+    }
+  }
+  if (!symbol->managed_pointer || !symbol->address) return true;
+  pthread_mutex_lock(&registry);
+  unlist_symbol(symbol);
+  symbol->key = *symbol->managed_pointer = symbol->address;
+  list_symbol(symbol);
+  pthread_mutex_unlock(&registry);
+  return true;
+}
+
+// A part without PTX, such as a library's, matters only if a kernel needs it.
+static bool load_step(Build *build, Error *error) {
+  Module *module = build->module;
+  bool has_ptx = false;
+  for (size_t i = 0; i < module->part_count; i++) {
+    if (image_load(&module->parts[i].image, module->parts[i].fatbin, error)) has_ptx = true;
+    else if (error->kind != ERROR_NOT_FOUND) return false;
+  }
+  if (!has_ptx) return false;
+  for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+    if (!symbol->is_kernel && !bind_variable(symbol, error)) return false;
+  return true;
+}
+
+static Status load(Module *module, const char *kernel_name) {
+  if (!module->loaded) module->failure = run_build((Build){load_step, module, .kernel_name = kernel_name});
+  module->loaded = true;
+  return module->failure;
+}
+
+Status module_load(Module *module) {
+  if (!module) return STATUS_NO_MEMORY;
+  TRY(device_configure());
+  if (device.forked) return device_enter();
+  pthread_mutex_lock(&building);
+  Status status = load(module, NULL);
+  pthread_mutex_unlock(&building);
+  return status;
+}
+
+static bool bind_kernel(Symbol *symbol) {
+  Kernel *kernel = &symbol->kernel;
+  for (size_t i = 0; i < symbol->module->part_count; i++) {
+    const Image *image = &symbol->module->parts[i].image;
+    for (uint32_t j = 0; image->ptx && j < image->ptx->kernels.count; j++) {
+      if (strcmp(image->ptx->kernels.at[j].name, symbol->name) != 0) continue;
+      kernel->ptx = image->ptx;
+      kernel->entry = &image->ptx->kernels.at[j];
+      kernel->name = kernel->entry->name;
+      kernel->symbols = image->addresses;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool lower_step(Build *build, Error *error) {
+  Kernel *kernel = &build->symbol->kernel;
+  if (!bind_kernel(build->symbol))
+    return error_set(error, ERROR_NOT_FOUND, "the program has no PTX for it; rebuild its file with -arch=sm_%u",
+                     device.model.capability);
+  kernel->code.ir = ptx_lower(kernel->ptx, kernel->entry, error);
+  return kernel->code.ir && ir_optimise(kernel->code.ir, device.settings.options, error);
+}
+
+static Status prepare_kernel(Symbol *symbol) {
+  TRY(load(symbol->module, symbol->name));
+  if (!symbol->failure && !symbol->kernel.code.ir)
+    symbol->failure = run_build((Build){lower_step, .symbol = symbol, .kernel_name = symbol->name});
+  return symbol->failure;
+}
+
+Status module_find_kernel(const void *key, Kernel **kernel) {
+  // Spares most launches both locks.
+  static _Thread_local struct Recent {
+    const void *key;
+    Kernel *kernel;
+    unsigned unregistrations;
+  } recents[RECENT_KERNELS];
+  struct Recent *recent = &recents[(uintptr_t)key * 0x9e3779b97f4a7c15 >> 32 & (RECENT_KERNELS - 1)];
+  unsigned now = unregistrations;
+  if (!recent->kernel || recent->key != key || recent->unregistrations != now) {
+    Symbol *symbol = find_symbol(key);
+    if (!symbol || !symbol->is_kernel) return STATUS_UNKNOWN_KERNEL;
+    pthread_mutex_lock(&building);
+    Status status = prepare_kernel(symbol);
+    pthread_mutex_unlock(&building);
+    TRY(status);
+    *recent = (struct Recent){key, &symbol->kernel, now};
+  }
+  *kernel = recent->kernel;
+  return STATUS_OK;
+}
+
+Status module_find_variable(const void *key, void **address, size_t *size) {
+  Symbol *symbol = find_symbol(key);
+  if (!symbol || symbol->is_kernel) return STATUS_UNKNOWN_VARIABLE;
+  TRY(module_load(symbol->module));
+  *address = symbol->address;
+  *size = symbol->size;
+  return symbol->address ? STATUS_OK : STATUS_UNKNOWN_VARIABLE;
+}
+
+static bool specialise_step(Build *build, Error *error) {
+  return engine_add(&build->kernel->code, build->specialisation, error);
+}
+
+Status kernel_specialise(Kernel *kernel, JitSpecialisation specialisation, Variant **variant) {
+  if ((*variant = engine_find(&kernel->code, specialisation))) return STATUS_OK;
+  pthread_mutex_lock(&building);
+  if (!kernel->code_failure && !engine_find(&kernel->code, specialisation))
+    kernel->code_failure = run_build(
+        (Build){specialise_step, .kernel = kernel, .specialisation = specialisation, .kernel_name = kernel->name});
+  *variant = engine_find(&kernel->code, specialisation);
+  Status status = *variant ? STATUS_OK : kernel->code_failure;
+  pthread_mutex_unlock(&building);
+  return status;
+}
+
+void modules_reset(void) {
+  pthread_mutex_lock(&building);
+  pthread_mutex_lock(&registry);
+  for (Module *module = modules; module; module = module->next) {
+    for (size_t i = 0; i < module->part_count; i++) image_initialise(&module->parts[i].image);
+    for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) reset_attributes(&symbol->kernel);
+  }
+  pthread_mutex_unlock(&registry);
+  pthread_mutex_unlock(&building);
+}

@@ -1,0 +1,85 @@
+#include "device/services.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "device/engine.h"
+#include "device/faults.h"
+#include "device/memory.h"
+#include "device/names.h"
+#include "device/stream.h"
+
+static bool fail_launch(const Seat *seat, Status status) {
+  Status none = STATUS_OK;
+  return atomic_compare_exchange_strong(&seat->stream->failure, &none, status);
+}
+
+void services_report(const Seat *seat, Status status, const char *format, ...) {
+  if (!fail_launch(seat, status)) return;
+  char text[512];
+  va_list values;
+  va_start(values, format);
+  vsnprintf(text, sizeof text, format, values);
+  va_end(values);
+  const uint32_t *index = seat->block.index;
+  log_message("kernel %s, block (%u,%u,%u): %s", readable_name(variant_name(seat->run->variant)).text, index[0],
+              index[1], index[2], text);
+}
+
+static void queue_text(Block *block, uint32_t thread, bool is_error, const char *text, size_t size) {
+  Seat *seat = (Seat *)block;
+  const uint32_t *grid = seat->launch.grid_size;
+  uint64_t rank = ((uint64_t)block->index[2] * grid[1] + block->index[1]) * grid[0] + block->index[0];
+  if (!output_add(&seat->stream->output, rank, thread, is_error, text, size))
+    services_report(seat, STATUS_NO_MEMORY, "there is no memory left for its output");
+}
+
+static void print(Block *block, uint32_t thread, const char *text, size_t size) {
+  queue_text(block, thread, false, text, size);
+}
+
+static void assertion(Block *block, uint32_t thread, const char *text, size_t size) {
+  queue_text(block, thread, true, text, size);
+  fail_launch((Seat *)block, STATUS_ASSERTION);
+}
+
+static uint64_t allocate(Block *block, uint64_t size) {
+  (void)block;
+  void *start;
+  return memory_allocate(MEMORY_HEAP, size ? size : 1, 0, &start) ? 0 : (uintptr_t)start;
+}
+
+static void release(Block *block, uint64_t address) {
+  if (!address || memory_release((void *)address, MEMORY_HEAP)) return;
+  services_report((Seat *)block, STATUS_ILLEGAL_ADDRESS,
+                  "free of %#" PRIx64 ", which malloc in a kernel did not return or which is already free", address);
+  faults_unwind();
+}
+
+// The model's clock runs at a gigahertz, so both clocks are one.
+static uint64_t read_clock(Block *block, IrClock clock) {
+  (void)block, (void)clock;
+  return host_nanoseconds();
+}
+
+static void fault(Block *block, Fault fault, uint32_t thread) {
+  static const struct {
+    Status status;
+    const char *text;
+  } faults[] = {
+      [FAULT_TRAP] = {STATUS_TRAP, "executed a trap"},
+      [FAULT_BAD_CALL] = {STATUS_BAD_JUMP, "called through a pointer that is no function of that type"},
+      [FAULT_BAD_BRANCH] = {STATUS_BAD_JUMP, "took an indirect branch whose index is out of range"},
+      [FAULT_STACK_OVERFLOW] = {STATUS_STACK_OVERFLOW, "ran out of stack; raise the device's stack size limit"},
+      [FAULT_BAD_BARRIER] = {STATUS_ILLEGAL_INSTRUCTION, "used a barrier with a number or a thread count out of range"},
+      [FAULT_DEADLOCK] = {STATUS_TRAP, "waits at a barrier or a warp operation that the others can never reach"},
+  };
+  const uint32_t *size = block->launch->block_size;
+  services_report((Seat *)block, faults[fault].status, "thread (%u,%u,%u) %s", thread % size[0],
+                  thread / size[0] % size[1], thread / size[0] / size[1], faults[fault].text);
+  faults_unwind();
+}
+
+const Services device_services = {print, assertion, allocate, release, read_clock, fault};

@@ -1,0 +1,200 @@
+#include "device/stream.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+
+#include "device/device.h"
+#include "device/idle.h"
+#include "device/worker.h"
+
+// A waiting host thread polls for about as long as sleeping and waking would take.
+enum { POLL_NANOSECONDS = 20000 };
+
+static bool is_idle(const Handled *object) {
+  const Stream *stream = (const Stream *)object;
+  uint64_t submitted = stream->submitted;
+  return stream->completed >= submitted;
+}
+
+HandleTable streams = {.lock = PTHREAD_MUTEX_INITIALIZER, .object_bytes = sizeof(Stream), .reusable = is_idle};
+
+static Stream *legacy;
+static Status started;
+static pthread_key_t thread_stream;
+
+static Status create(bool blocking, int priority, Stream **result) {
+  Stream *stream = (Stream *)handle_create(&streams);
+  if (!stream) return STATUS_NO_MEMORY;
+  if (!stream->queue) {
+    void *queue =
+        mmap(NULL, STREAM_CAPACITY * sizeof(Operation), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (queue == MAP_FAILED) {
+      stream_destroy(stream);
+      return STATUS_NO_MEMORY;
+    }
+    stream->queue = queue;
+    pthread_mutex_init(&stream->lock, NULL);
+  }
+  stream->blocking = blocking;
+  stream->priority = priority;
+  *result = stream;
+  return STATUS_OK;
+}
+
+static void destroy_thread_stream(void *handle) {
+  Stream *stream;
+  if (!device.forked && !stream_find((Handle)handle, &stream)) stream_destroy(stream);
+}
+
+static void start(void) {
+  started = pthread_key_create(&thread_stream, destroy_thread_stream) ? STATUS_NO_MEMORY : create(false, 0, &legacy);
+  if (!started) started = workers_start();
+}
+
+Status stream_legacy(Stream **stream) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, start);
+  *stream = legacy;
+  return started;
+}
+
+Status stream_create(bool blocking, int priority, Stream **stream) {
+  TRY(stream_legacy(stream));
+  return create(blocking, priority, stream);
+}
+
+Status stream_find(Handle handle, Stream **stream) {
+  *stream = (Stream *)handle_find(&streams, handle);
+  return *stream ? STATUS_OK : STATUS_INVALID_HANDLE;
+}
+
+Status stream_of_this_thread(Stream **stream) {
+  TRY(stream_legacy(stream));
+  if (!stream_find((Handle)pthread_getspecific(thread_stream), stream)) return STATUS_OK;
+  TRY(create(true, 0, stream));
+  return pthread_setspecific(thread_stream, (void *)(*stream)->handled.handle) ? STATUS_NO_MEMORY : STATUS_OK;
+}
+
+void stream_destroy(Stream *stream) { handle_destroy(&streams, &stream->handled); }
+
+static void sleep_until(Milestone milestone) {
+  Stream *stream = milestone.stream;
+  for (;;) {
+    unsigned seen = stream->wakings;
+    uint64_t least = stream->wake_at;
+    if ((!least || least > milestone.count) && !atomic_compare_exchange_weak(&stream->wake_at, &least, milestone.count))
+      continue;
+    if (milestone_reached(milestone)) return;
+    host_sleep(&stream->wakings, seen);
+  }
+}
+
+static void wait_for(Milestone milestone) {
+  if (milestone_reached(milestone)) return;
+  // There is a worker for each core, so polling is free only while the work leaves one of them out.
+  uint64_t deadline = host_nanoseconds() + POLL_NANOSECONDS;
+  do {
+    sched_yield();
+    if (milestone_reached(milestone)) return;
+  } while (host_nanoseconds() < deadline);
+  sleep_until(milestone);
+}
+
+static Operation *next_entry(Stream *stream, OperationKind kind) {
+  uint64_t submitted = atomic_load_explicit(&stream->submitted, memory_order_relaxed);
+  if (submitted - stream->known_completed == STREAM_CAPACITY) {
+    // Waiting for a batch of entries saves waiting again for each.
+    if (submitted - stream->completed == STREAM_CAPACITY)
+      wait_for((Milestone){stream, submitted - STREAM_CAPACITY + STREAM_CAPACITY / 8});
+    stream->known_completed = stream->completed;
+  }
+  Operation *operation = &stream->queue[submitted % STREAM_CAPACITY];
+  operation->kind = kind;
+  return operation;
+}
+
+static Milestone publish(Stream *stream) {
+  Milestone milestone = {stream, ++stream->submitted};
+  if (idle_has_sleepers() && !stream->crew) idle_wake_one();
+  return milestone;
+}
+
+static void await_all_of(Stream *stream, Stream *other, uint64_t *awaited) {
+  Milestone end = {other, other->submitted};
+  if (end.count == *awaited) return;
+  *awaited = end.count;
+  if (milestone_reached(end)) return;
+  next_entry(stream, OPERATION_WAIT)->awaited = end;
+  publish(stream);
+}
+
+static void lock_and_order(Stream *stream) {
+  pthread_mutex_lock(&stream->lock);
+  if (stream->blocking) await_all_of(stream, legacy, &stream->legacy_awaited);
+  if (stream != legacy) return;
+  for (uint32_t i = 0, count = streams.count; i < count; i++) {
+    Stream *other = stream_at(i);
+    if (other->blocking) await_all_of(stream, other, &other->awaited_by_legacy);
+  }
+}
+
+Operation *stream_append(Stream *stream, OperationKind kind) {
+  lock_and_order(stream);
+  return next_entry(stream, kind);
+}
+
+Milestone stream_submit(Stream *stream) {
+  Milestone milestone = publish(stream);
+  pthread_mutex_unlock(&stream->lock);
+  return milestone;
+}
+
+void stream_cancel(Stream *stream) { pthread_mutex_unlock(&stream->lock); }
+
+void stream_call(Stream *stream, OperationKind kind, Call call) {
+  stream_append(stream, kind)->call = call;
+  stream_submit(stream);
+}
+
+void stream_await(Stream *stream, Milestone milestone) {
+  if (milestone_reached(milestone)) return;
+  stream_append(stream, OPERATION_WAIT)->awaited = milestone;
+  stream_submit(stream);
+}
+
+Milestone stream_end(Stream *stream) {
+  lock_and_order(stream);
+  Milestone end = {stream, stream->submitted};
+  pthread_mutex_unlock(&stream->lock);
+  return end;
+}
+
+Status milestone_synchronise(Milestone milestone) {
+  wait_for(milestone);
+  output_flush();
+  return device.failure;
+}
+
+Status milestone_query(Milestone milestone) {
+  return milestone_reached(milestone) ? milestone_synchronise(milestone) : STATUS_NOT_READY;
+}
+
+// Only the legacy stream answers for others.
+Status stream_query(Stream *stream) {
+  return milestone_query(stream == legacy ? stream_end(stream) : (Milestone){stream, stream->submitted});
+}
+
+bool streams_are_idle(void) {
+  for (uint32_t i = 0; i < streams.count; i++)
+    if (!is_idle(&stream_at(i)->handled)) return false;
+  return true;
+}
+
+void streams_wait(void) {
+  for (uint32_t i = 0; i < streams.count; i++) wait_for((Milestone){stream_at(i), stream_at(i)->submitted});
+}
+
+void streams_reset(void) {
+  for (uint32_t i = 0; i < streams.count; i++)
+    if (stream_at(i) != legacy) stream_destroy(stream_at(i));
+}

@@ -1,0 +1,76 @@
+// Streams: queues that host threads fill and workers drain, one operation at a time. This is the host's side,
+// and crew.h the workers'. A stream's counts only ever grow, even when it is destroyed and reused.
+#pragma once
+#include "device/handles.h"
+#include "device/operation.h"
+#include "device/output.h"
+
+// As on a GPU, a thread that gets this far ahead of a stream waits.
+enum { STREAM_CAPACITY = 1024 };
+
+// Fields are grouped by who writes them, so that host and worker seldom pass a cache line between them.
+struct Stream {
+  Handled handled;
+  Operation *queue;
+  atomic_bool blocking; // Whether it and the legacy stream wait for each other.
+  int priority;
+
+  _Alignas(CACHE_LINE_BYTES) pthread_mutex_t lock; // Held while appending.
+  uint64_t known_completed;
+  uint64_t legacy_awaited;    // How much of the legacy stream this one has waited for,
+  uint64_t awaited_by_legacy; // and the reverse, under the legacy stream's lock.
+
+  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t submitted;
+
+  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t completed;
+  _Atomic uint64_t wake_at; // The least count that a sleeping host thread waits for, or 0.
+  atomic_uint wakings;
+  uint64_t known_submitted;
+
+  _Alignas(CACHE_LINE_BYTES) atomic_uint crew; // See crew.h.
+  _Atomic(Stream *) stalled_on;                // The milestone that its first operation was found to need.
+  _Atomic uint64_t stalled_until;
+
+  _Alignas(CACHE_LINE_BYTES) _Atomic Status failure; // Of the running operation.
+  Output output;
+
+  _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t next_unit;
+  Stream *next_callback;
+};
+
+extern HandleTable streams;
+
+static inline Stream *stream_at(uint32_t index) { return (Stream *)streams.objects[index]; }
+static inline bool milestone_reached(Milestone milestone) {
+  return !milestone.stream || milestone.stream->completed >= milestone.count;
+}
+
+Status stream_create(bool blocking, int priority, Stream **stream);
+Status stream_find(Handle handle, Stream **stream);
+Status stream_legacy(Stream **stream);
+Status stream_of_this_thread(Stream **stream);
+
+// Its queued work still runs.
+void stream_destroy(Stream *stream);
+
+// Locks the stream and returns its next entry, to be filled in and then submitted or cancelled.
+Operation *stream_append(Stream *stream, OperationKind kind);
+Milestone stream_submit(Stream *stream);
+void stream_cancel(Stream *stream);
+
+void stream_call(Stream *stream, OperationKind kind, Call call);
+void stream_await(Stream *stream, Milestone milestone);
+
+// The end of all that an operation appended now would wait for.
+Milestone stream_end(Stream *stream);
+
+// Waits, writes what finished kernels have printed, and gives the device's failure.
+Status milestone_synchronise(Milestone milestone);
+
+// The same if the milestone has been reached, and otherwise STATUS_NOT_READY.
+Status milestone_query(Milestone milestone);
+Status stream_query(Stream *stream);
+
+bool streams_are_idle(void);
+void streams_wait(void);
+void streams_reset(void);

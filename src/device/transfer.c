@@ -1,0 +1,60 @@
+#include "device/transfer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bits.h"
+#include "device/stream.h"
+
+enum {
+  UNIT_BYTES = 256 << 10,
+  DIRECT_BYTES = 512 << 10, // Up to here, waking workers costs more than they save.
+  MAX_STAGED_BYTES = 1 << 20,
+};
+
+static size_t total_bytes(const Transfer *transfer) { return transfer->width * transfer->height * transfer->depth; }
+static uint64_t count_units(const Transfer *transfer) { return (total_bytes(transfer) + UNIT_BYTES - 1) / UNIT_BYTES; }
+
+static char *row_start(const Pitched *box, size_t row, size_t height) {
+  return box->start + row / height * box->slice_pitch + row % height * box->row_pitch;
+}
+
+void transfer_run(const Transfer *transfer, uint64_t first, uint64_t count) {
+  size_t done = first * UNIT_BYTES, end = min_u64((first + count) * UNIT_BYTES, total_bytes(transfer));
+  for (size_t row = done / transfer->width, column = done % transfer->width; done < end; row++, column = 0) {
+    size_t size = min_u64(transfer->width - column, end - done);
+    char *to = row_start(&transfer->to, row, transfer->height) + column;
+    if (transfer->from.start) memmove(to, row_start(&transfer->from, row, transfer->height) + column, size);
+    else memset(to, transfer->value, size);
+    done += size;
+  }
+}
+
+// Moves the source into a buffer of the transfer's own.
+static bool stage(Transfer *transfer) {
+  if (total_bytes(transfer) > MAX_STAGED_BYTES) return false;
+  Transfer packing = *transfer;
+  packing.to = (Pitched){malloc(total_bytes(transfer)), transfer->width, transfer->width * transfer->height};
+  if (!packing.to.start) return false;
+  transfer_run(&packing, 0, count_units(&packing));
+  transfer->from = packing.to;
+  transfer->owns_source = true;
+  return true;
+}
+
+Status transfer_submit(Stream *stream, Transfer transfer, TransferTiming timing) {
+  if (total_bytes(&transfer) <= DIRECT_BYTES) {
+    Milestone end = stream_end(stream);
+    if (timing == TRANSFER_WAITED || milestone_reached(end)) {
+      TRY(milestone_synchronise(end));
+      transfer_run(&transfer, 0, count_units(&transfer));
+      return STATUS_OK;
+    }
+  }
+  if (timing == TRANSFER_STAGED && !stage(&transfer)) timing = TRANSFER_WAITED;
+  Operation *operation = stream_append(stream, OPERATION_TRANSFER);
+  operation->transfer = transfer;
+  operation->units = count_units(&transfer);
+  Milestone done = stream_submit(stream);
+  return timing == TRANSFER_WAITED ? milestone_synchronise(done) : STATUS_OK;
+}

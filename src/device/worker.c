@@ -1,0 +1,277 @@
+#include "device/worker.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+#include "base/bits.h"
+#include "base/log.h"
+#include "device/crew.h"
+#include "device/device.h"
+#include "device/engine.h"
+#include "device/faults.h"
+#include "device/idle.h"
+#include "device/services.h"
+#include "device/transfer.h"
+#include "native/native.h"
+
+enum {
+  CHUNK_NANOSECONDS = 50000, // Long enough to hide the cost of a claim, short enough to even out the end.
+  CHUNK_GROWTH = 8,
+  CHUNKS_PER_WORKER = 4, // A chunk is at most this fraction of a worker's share of what is left.
+  OPERATIONS_PER_TURN = 256,
+};
+
+// A worker's part in one stream. It has several only while blocks are parked.
+typedef struct Task {
+  Stream *stream;
+  const Operation *operation; // NULL while the worker leads the stream between operations.
+  uint64_t next, end;         // The units that it has claimed and not started.
+  uint64_t chunk;             // How many to claim next.
+  bool exhausted;             // There are no more to claim.
+  uint32_t parked;
+  struct Task *link;
+} Task;
+
+typedef struct Worker {
+  Seat seats[SEATS_PER_WORKER];
+  Task task_storage[SEATS_PER_WORKER];
+  Seat *free_seats, *parked;
+  Task *free_tasks, *tasks;
+  uint32_t number, next_stream;
+  bool progressed; // In this round, something other than spinning happened.
+} Worker;
+
+static bool has_failed(const Stream *stream) { return stream->failure || device.failure; }
+
+static void run_transfer(void *argument) {
+  Task *task = argument;
+  transfer_run(&task->operation->transfer, task->next, task->end - task->next);
+}
+
+static void transfer_chunk(Task *task) {
+  void *address;
+  Status none = STATUS_OK;
+  if (faults_guard(run_transfer, task, &address) &&
+      atomic_compare_exchange_strong(&task->stream->failure, &none, STATUS_ILLEGAL_ADDRESS))
+    log_message("a copy or a fill reached address %p, where there is no memory; check its pointers and size", address);
+  task->next = task->end;
+}
+
+// A seat's turn on the processor.
+typedef struct Turn {
+  Seat *seat;
+  BlockStatus status;
+} Turn;
+
+static void start_blocks(void *argument) {
+  Turn *turn = argument;
+  Block *block = &turn->seat->block;
+  Task *task = turn->seat->task;
+  const uint32_t width = block->launch->grid_size[0], height = block->launch->grid_size[1];
+  BlockStatus (*start)(Block *) = block->launch->program->start;
+  const _Atomic Status *failure = &task->stream->failure;
+  uint64_t row = task->next / width, left = task->end - task->next;
+  block->index[0] = task->next % width;
+  block->index[1] = row % height;
+  block->index[2] = row / height;
+  BlockStatus status;
+  for (;;) {
+    status = start(block);
+    if (!--left || status == BLOCK_PARKED || atomic_load_explicit(failure, memory_order_relaxed)) break;
+    if (++block->index[0] < width) continue;
+    block->index[0] = 0;
+    if (++block->index[1] < height) continue;
+    block->index[1] = 0;
+    block->index[2]++;
+  }
+  task->next = task->end - left;
+  turn->status = status;
+}
+
+static void resume_block(void *argument) {
+  Turn *turn = argument;
+  turn->status = turn->seat->launch.program->resume(&turn->seat->block);
+}
+
+static BlockStatus take_turn(Seat *seat, void (*work)(void *)) {
+  Turn turn = {seat, BLOCK_DONE};
+  void *address;
+  if (faults_guard(work, &turn, &address) == ENDED_BY_ACCESS)
+    services_report(seat, STATUS_ILLEGAL_ADDRESS,
+                    "illegal memory access at address %#zx; check the kernel's pointers and indices", (size_t)address);
+  return turn.status;
+}
+
+// Moves the first free seat to the end of the parked ones.
+static void park(Worker *worker) {
+  Seat *seat = worker->free_seats, **end = &worker->parked;
+  worker->free_seats = seat->next;
+  while (*end) end = &(*end)->next;
+  *end = seat;
+  seat->next = NULL;
+  seat->task->parked++;
+}
+
+static void kernel_chunk(Worker *worker, Task *task) {
+  const KernelRun *run = &task->operation->kernel;
+  Seat *seat = worker->free_seats;
+  bool warming_up;
+  seat->task = task;
+  if (!seat_prepare(seat, task->stream, run, variant_program(run->variant, &warming_up))) {
+    services_report(seat, STATUS_NO_MEMORY, "there is no memory left for its shared and local memory");
+    return;
+  }
+  bool timed = warming_up || !task->exhausted;
+  uint64_t first = task->next, began = timed ? host_nanoseconds() : 0;
+  if (take_turn(seat, start_blocks) == BLOCK_PARKED) park(worker);
+  if (!timed || task->next == first) return;
+  uint64_t blocks = task->next - first, elapsed = host_nanoseconds() - began + 1;
+  task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * CHUNK_NANOSECONDS / elapsed);
+  if (warming_up) variant_account(run->variant, blocks, elapsed);
+}
+
+static void claim(Task *task) {
+  const Operation *operation = task->operation;
+  if (operation->units == 1) {
+    task->end = 1;
+  } else {
+    // Blocks that wait for each other must all find seats, so none may lie claimed behind a parked one.
+    uint64_t share = (operation->units - task->end) / ((uint64_t)device.settings.threads * CHUNKS_PER_WORKER);
+    uint64_t wanted = task->parked ? 1 : max_u64(min_u64(task->chunk, share), 1);
+    uint64_t count = crew_claim(task->stream, operation, wanted, &task->next);
+    task->end = task->next + count;
+  }
+  task->exhausted = task->end >= operation->units;
+}
+
+// Starts the operation's units until there are no more, or parked blocks are due a turn. Returns true when all
+// of this worker's part is done.
+static bool advance(Worker *worker, Task *task) {
+  bool is_kernel = task->operation->kind == OPERATION_KERNEL;
+  uint64_t due = worker->parked ? host_nanoseconds() + CHUNK_NANOSECONDS : 0;
+  while (!has_failed(task->stream) && (task->next < task->end || !task->exhausted)) {
+    if (is_kernel && (!worker->free_seats || task->parked >= task->operation->kernel.residency)) return false;
+    if (worker->parked && host_nanoseconds() > due) return false;
+    if (task->next == task->end) claim(task);
+    if (task->next == task->end) break;
+    if (is_kernel) kernel_chunk(worker, task);
+    else transfer_chunk(task);
+    worker->progressed = true;
+  }
+  return !task->parked;
+}
+
+static void take_up(Task *task, const Operation *operation) {
+  // A transfer's chunk is a huge page, so that two workers seldom fault on the same one.
+  uint64_t chunk = operation->kind == OPERATION_TRANSFER ? 8 : 1;
+  *task = (Task){.stream = task->stream, .operation = operation, .chunk = chunk, .link = task->link};
+}
+
+// Works along the stream for a while. Returns false once the worker has no more part in it.
+static bool work_on(Worker *worker, Task *task) {
+  for (unsigned done = 0; done < OPERATIONS_PER_TURN || streams.count == 1; done++) {
+    if (!task->operation) {
+      const Operation *operation = crew_begin(task->stream, done && !worker->parked);
+      if (!operation) return false;
+      if (streams.count > 1) idle_pass_on(); // Its waits and completions may have released other streams.
+      take_up(task, operation);
+    }
+    if (!advance(worker, task)) return true;
+    if (!crew_leave(task->stream)) return false;
+    crew_complete(task->stream);
+    task->operation = NULL;
+  }
+  crew_resign(task->stream);
+  return false;
+}
+
+static void work_on_tasks(Worker *worker) {
+  for (Task **link = &worker->tasks, *task; (task = *link);) {
+    if (work_on(worker, task)) {
+      link = &task->link;
+      continue;
+    }
+    *link = task->link;
+    task->link = worker->free_tasks;
+    worker->free_tasks = task;
+  }
+}
+
+static void resume_parked(Worker *worker) {
+  for (Seat **link = &worker->parked, *seat; (seat = *link);) {
+    if (!has_failed(seat->stream) && take_turn(seat, resume_block) == BLOCK_PARKED) {
+      link = &seat->next;
+      continue;
+    }
+    *link = seat->next;
+    seat->task->parked--;
+    seat->next = worker->free_seats;
+    worker->free_seats = seat;
+    worker->progressed = true;
+  }
+}
+
+static bool has_task_in(const Worker *worker, const Stream *stream) {
+  const Task *task = worker->tasks;
+  while (task && task->stream != stream) task = task->link;
+  return task;
+}
+
+// Streams get their turns in rotation.
+static void find_task(Worker *worker) {
+  if (!worker->free_tasks || !worker->free_seats) return;
+  for (uint32_t i = 0, count = streams.count; i < count; i++) {
+    if (++worker->next_stream >= count) worker->next_stream = 0;
+    Stream *stream = stream_at(worker->next_stream);
+    CrewRole role = crew_is_wanted(stream) && !has_task_in(worker, stream) ? crew_enter(stream) : CREW_NONE;
+    if (role == CREW_NONE) continue;
+    Task *task = worker->free_tasks;
+    worker->free_tasks = task->link;
+    *task = (Task){.stream = stream, .link = worker->tasks};
+    worker->tasks = task;
+    if (role == CREW_MEMBER) take_up(task, crew_operation(stream));
+    idle_pass_on();
+    return;
+  }
+}
+
+static void *serve(void *argument) {
+  Worker *worker = argument;
+  pthread_setname_np(pthread_self(), "heddle-worker");
+  if (!faults_adopt_thread()) device_fail(STATUS_NO_MEMORY);
+  seats_reserve(worker->seats, worker->number);
+  for (size_t i = SEATS_PER_WORKER; i--;) {
+    worker->seats[i].next = worker->free_seats;
+    worker->free_seats = &worker->seats[i];
+    worker->task_storage[i].link = worker->free_tasks;
+    worker->free_tasks = &worker->task_storage[i];
+  }
+  for (;;) {
+    find_task(worker);
+    if (!worker->tasks) {
+      idle_wait();
+      continue;
+    }
+    worker->progressed = false;
+    resume_parked(worker);
+    work_on_tasks(worker);
+    if (worker->parked && !worker->progressed) sched_yield();
+  }
+  return NULL;
+}
+
+Status workers_start(void) {
+  static Worker *workers;
+  faults_claim_signals();
+  workers = calloc(device.settings.threads, sizeof *workers);
+  if (!workers) return STATUS_NO_MEMORY;
+  for (uint32_t i = 0; i < device.settings.threads; i++) {
+    pthread_t thread;
+    workers[i].number = i;
+    if (host_start_thread(&thread, NATIVE_STACK_BYTES, serve, &workers[i])) continue;
+    log_message("the system allows only %u of %u worker threads; ask for fewer with --threads", i,
+                device.settings.threads);
+    return STATUS_CANNOT_START;
+  }
+  return STATUS_OK;
+}

@@ -4,7 +4,7 @@ target_link_libraries(heddle-runtime PRIVATE heddle-device)
 target_include_directories(heddle-runtime PUBLIC ${CMAKE_SOURCE_DIR}/include)
 # Workers and a signal handler outlive any dlclose.
 target_link_options(heddle-runtime PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    -Wl,-Bsymbolic-functions -Wl,-z,nodelete)
+                    -Wl,-Bsymbolic-functions -Wl,-z,nodelete -Wl,--exclude-libs,libsupc++.a)
 set_target_properties(heddle-runtime PROPERTIES OUTPUT_NAME heddle LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # Makes libLIBRARY.so.VERSION from `source`, whose NAMES header has the names that the list gives for `major`.

@@ -7,14 +7,26 @@
 // For entry points that no header declares: compilers' hooks, twins and older versions' names.
 #define EXPORT __attribute__((visibility("default")))
 
-// Makes an error the calling thread's last one, as CUDA's rules ask, and returns it.
-cudaError_t api_record(cudaError_t error);
+// Makes an error the calling thread's last one, as far as CUDA's rules ask.
+void api_remember(cudaError_t error);
+static inline cudaError_t api_record(cudaError_t error) {
+  api_remember(error);
+  return error;
+}
+
 cudaError_t api_error(Status status);
 static inline cudaError_t api_finish(Status status) { return status ? api_record(api_error(status)) : cudaSuccess; }
 
 // Each returns from the entry point, with the error recorded, unless all is well.
-#define CHECK(status) TRY(api_finish(status))
-#define REQUIRE(condition, error) TRY((condition) ? cudaSuccess : api_record(error))
+#define CHECK(expression)                                                                                              \
+  do {                                                                                                                 \
+    Status checked = (expression);                                                                                     \
+    if (checked) return api_finish(checked);                                                                           \
+  } while (0)
+#define REQUIRE(condition, error)                                                                                      \
+  do {                                                                                                                 \
+    if (!(condition)) return api_record(error);                                                                        \
+  } while (0)
 #define REQUIRE_VALID(condition) REQUIRE(condition, cudaErrorInvalidValue)
 
 // Says once that Heddle lacks `feature`, and records and returns cudaErrorNotSupported.

@@ -42,10 +42,10 @@ cudaError_t api_error(Status status) {
   return errors[status];
 }
 
-cudaError_t api_record(cudaError_t error) {
-  if (error == cudaErrorNotReady) return error;
+void api_remember(cudaError_t error) {
+  if (error == cudaErrorNotReady) return;
   if (error == api_error(device.failure)) sticky_error = error;
-  return last_error = error;
+  last_error = error;
 }
 
 void api_forget_failure(void) {

@@ -9,16 +9,15 @@
 
 #include "device/host.h"
 
-static JitCompile *compile;
-static Error load_error;
-static _Thread_local bool on_compiler_thread;
+static _Atomic(JitCompile *) compile;
+static _Thread_local bool in_compiler;
 static atomic_bool disowned, exiting;
 static atomic_int compilations;
 static _Atomic pid_t compiling_process; // A forked child inherits the count without the threads.
 
 bool compiler_disowns_destructor(void) {
-  if (on_compiler_thread) disowned = true;
-  return on_compiler_thread;
+  if (in_compiler) disowned = true;
+  return in_compiler;
 }
 
 void compiler_settle(void) {
@@ -37,26 +36,36 @@ static bool find_from(const char *file, const char *relative, char path[PATH_MAX
 }
 
 static bool find(char path[PATH_MAX]) {
-  Dl_info self;
-  if (dladdr(&load_error, &self) && find_from(self.dli_fname, "", path)) return true;
+  if (find_from(host_file_at(&compile), "", path)) return true;
   char executable[PATH_MAX] = "";
   return readlink("/proc/self/exe", executable, sizeof executable - 1) > 0 &&
          find_from(executable, "../lib/heddle/", path);
 }
 
-static void load(void) {
+static JitCompile *load(Error *error) {
   char path[PATH_MAX];
   if (!find(path)) {
-    error_set(&load_error, ERROR_SYSTEM, JIT_LIBRARY " is missing; rebuild Heddle, or run with --engine interp");
-    return;
+    error_set(error, ERROR_SYSTEM, JIT_LIBRARY " is missing; rebuild Heddle, or run with --engine interp");
+    return NULL;
   }
+  in_compiler = true;
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  if (library) compile = (JitCompile *)dlsym(library, JIT_ENTRY);
-  on_compiler_thread = false;
-  atexit(compiler_settle); // Registered after LLVM's destructors, so it runs before them.
-  on_compiler_thread = true;
-  if (!compile) error_set(&load_error, ERROR_SYSTEM, "cannot load the JIT (%s); run with --engine interp", dlerror());
+  in_compiler = false;
+  JitCompile *entry = library ? (JitCompile *)dlsym(library, JIT_ENTRY) : NULL;
+  if (!entry) error_set(error, ERROR_SYSTEM, "cannot load the JIT (%s); run with --engine interp", dlerror());
+  return entry;
 }
+
+// Threads that race here each load the library. A lock of ours around the loader's could deadlock with it.
+bool compiler_load(Error *error) {
+  if (compile) return true;
+  JitCompile *entry = load(error);
+  // Registered after LLVM's destructors, so it runs before them.
+  if (entry && !atomic_exchange(&compile, entry)) atexit(compiler_settle);
+  return entry;
+}
+
+bool compiler_is_loaded(void) { return compile; }
 
 typedef struct Call {
   const JitRequest *request;
@@ -66,12 +75,10 @@ typedef struct Call {
 } Call;
 
 static void *call_compiler(void *argument) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   Call *call = argument;
-  on_compiler_thread = true;
-  pthread_once(&once, load);
-  if (compile) call->result = compile(call->request, &call->size, call->error);
-  else *call->error = load_error;
+  JitCompile *entry = compile;
+  in_compiler = true;
+  call->result = entry(call->request, &call->size, call->error);
   return NULL;
 }
 
@@ -80,7 +87,7 @@ void *compiler_run(const JitRequest *request, size_t *size, Error *error) {
   compiling_process = getpid();
   compilations++;
   if (exiting && compile && !disowned) error_set(error, ERROR_SYSTEM, "the process is exiting");
-  else if (!host_call_on_stack(JIT_STACK_BYTES, call_compiler, &call))
+  else if (compiler_load(error) && !host_call_on_stack(JIT_STACK_BYTES, call_compiler, &call))
     error_set(error, ERROR_NO_MEMORY, "cannot start the compiler's thread; raise the limit on memory or processes");
   compilations--;
   *size = call.size;

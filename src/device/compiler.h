@@ -2,6 +2,11 @@
 #pragma once
 #include "jit/jit.h"
 
+// Loads the JIT on the calling thread. `compiler_run` does so too, but a thread that may be in a library's
+// constructor holds the loader's lock, and must do this before it waits for another thread to compile.
+bool compiler_load(Error *error);
+bool compiler_is_loaded(void);
+
 // Runs a request on a stack that is big enough for it, and waits. Any thread may call.
 // Returns `*size` bytes for the caller to free, or NULL on an error.
 void *compiler_run(const JitRequest *request, size_t *size, Error *error);

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "device/compiler.h"
@@ -15,6 +16,7 @@ enum {
   HOT_NANOSECONDS = 3000000,
   // A block cannot change engines, so rather than start another this slow, a worker waits for the compiler.
   SLOW_BLOCK_NANOSECONDS = 10000000,
+  LOAD_NANOSECONDS = 100000000,
   BACKGROUND_STACK_BYTES = 8 << 20,
 };
 
@@ -108,8 +110,18 @@ void engine_destroy(KernelCode *code) {
 
 const char *variant_name(const Variant *variant) { return ir_kernel(variant->code->ir)->name; }
 
+// The JIT cannot load while a library's constructor runs, and that may be waiting for this very kernel.
+static void wait_for_compiler(Variant *variant) {
+  uint64_t deadline = host_nanoseconds() + LOAD_NANOSECONDS;
+  while (variant->stage == STAGE_COMPILING) {
+    if (compiler_is_loaded()) host_sleep(&variant->stage, STAGE_COMPILING);
+    else if (host_nanoseconds() < deadline) usleep(1000);
+    else return;
+  }
+}
+
 const Program *variant_program(Variant *variant, bool *warming_up) {
-  while (variant->slow && variant->stage == STAGE_COMPILING) host_sleep(&variant->stage, STAGE_COMPILING);
+  if (variant->stage == STAGE_COMPILING && variant->slow) wait_for_compiler(variant);
   *warming_up = variant->stage != STAGE_SETTLED;
   const Program *compiled = variant->compiled;
   return compiled ? compiled : variant->code->interpreted;

@@ -101,7 +101,7 @@ static void check_interposition(void) {
 }
 
 void faults_claim_signals(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static atomic_flag checked = ATOMIC_FLAG_INIT;
   if (interposed) return;
   sigset_t mask;
   lock(&mask);
@@ -109,7 +109,7 @@ void faults_claim_signals(void) {
   claim(SIGBUS);
   claimed = true;
   unlock(&mask);
-  pthread_once(&once, check_interposition);
+  if (!atomic_flag_test_and_set(&checked)) check_interposition();
 }
 
 int faults_sigaction(int number, const struct sigaction *action, struct sigaction *previous) {

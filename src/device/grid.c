@@ -70,7 +70,8 @@ Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *argument
                               .multiprocessor_count = device.model.multiprocessors},
                    .shared_bytes = ir->shared_bytes + shape->dynamic_shared_bytes};
   TRY(check_shape(kernel, shape, &run.launch.threads));
-  if (!arguments && kernel->entry->parameters.count) return STATUS_INVALID_VALUE;
+  uint32_t argument_count = kernel->entry->parameters.count;
+  if (!arguments && argument_count) return STATUS_INVALID_VALUE;
   run.residency = model_resident_blocks(&device.model, run.launch.threads, run.shared_bytes);
   if (!run.residency || ir->stack_bytes > device.model.local_bytes_per_thread) return STATUS_OUT_OF_RESOURCES;
 
@@ -88,7 +89,7 @@ Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *argument
     stream_cancel(stream);
     return STATUS_NO_MEMORY;
   }
-  for (uint32_t i = 0; i < kernel->entry->parameters.count; i++) {
+  for (uint32_t i = 0; i < argument_count; i++) {
     PtxParameter parameter = kernel->entry->parameters.at[i];
     memcpy(parameters + parameter.offset, arguments[i], parameter.size);
   }

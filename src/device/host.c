@@ -1,7 +1,9 @@
 #include "device/host.h"
 
+#include <errno.h>
 #include <fenv.h>
 #include <limits.h>
+#include <link.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
@@ -80,6 +82,29 @@ uint64_t host_nanoseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+typedef struct FileSearch {
+  uintptr_t address;
+  const char *name;
+} FileSearch;
+
+static int search_file(struct dl_phdr_info *file, size_t size, void *argument) {
+  (void)size;
+  FileSearch *search = argument;
+  for (const Elf64_Phdr *segment = file->dlpi_phdr; segment < file->dlpi_phdr + file->dlpi_phnum; segment++) {
+    if (segment->p_type != PT_LOAD || search->address - file->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+      continue;
+    if (*file->dlpi_name) search->name = file->dlpi_name;
+    return 1;
+  }
+  return 0;
+}
+
+const char *host_file_at(const void *address) {
+  FileSearch search = {(uintptr_t)address, program_invocation_name};
+  dl_iterate_phdr(search_file, &search);
+  return search.name;
 }
 
 bool host_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument) {

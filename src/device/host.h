@@ -14,6 +14,10 @@ uint64_t host_memory_bytes(void);
 
 uint64_t host_nanoseconds(void);
 
+// The name of the library that holds the address, or else of the program. Unlike dladdr it does not take the loader's
+// lock, which a library's constructor holds while it waits for our threads.
+const char *host_file_at(const void *address);
+
 // Starts a thread that has the default floating-point environment and takes no asynchronous signal.
 // Returns false if the system has no room for it.
 bool host_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument);

@@ -1,6 +1,5 @@
 #include "device/image.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,8 +10,7 @@
 #include "ptx/fatbin.h"
 
 static PtxModule *parse(const void *fatbin, Error *error) {
-  Dl_info owner;
-  const char *origin = dladdr(fatbin, &owner) && *owner.dli_fname ? owner.dli_fname : "the program";
+  const char *origin = host_file_at(fatbin);
   size_t size = fatbin_size(fatbin, SIZE_MAX), text_size;
   if (!size) {
     error_set(error, ERROR_MALFORMED, "the device code in %s is not a fat binary; rebuild it", origin);

@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "device/compiler.h"
 #include "device/device.h"
 #include "device/image.h"
 #include "device/names.h"
@@ -40,8 +41,8 @@ struct Module {
   } parts[];
 };
 
-// A program registers modules while it holds the dynamic loader's lock, which loading and compiling need too.
-// So those hold only `building`, and registration only `registry`. Whoever needs both takes `building` first.
+// `registry` guards the lists and is held briefly; `building` is held while code is loaded or compiled. Whoever
+// needs both takes `building` first.
 static pthread_mutex_t registry = PTHREAD_MUTEX_INITIALIZER, building = PTHREAD_MUTEX_INITIALIZER;
 static Module *modules;
 static void *symbols_by_key;
@@ -317,6 +318,8 @@ static bool specialise_step(Build *build, Error *error) {
 
 Status kernel_specialise(Kernel *kernel, JitSpecialisation specialisation, Variant **variant) {
   if ((*variant = engine_find(&kernel->code, specialisation))) return STATUS_OK;
+  Error repeated_below;
+  if (device.settings.engine == ENGINE_JIT) compiler_load(&repeated_below);
   pthread_mutex_lock(&building);
   if (!kernel->code_failure && !engine_find(&kernel->code, specialisation))
     kernel->code_failure = run_build(

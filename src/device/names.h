@@ -5,5 +5,5 @@ typedef struct ReadableName {
   char text[1024];
 } ReadableName;
 
-// Demangles with the C++ library, and gives the name as it is if the system has none. Needs a large stack.
+// A name that is not mangled stays as it is. Needs a large stack.
 ReadableName readable_name(const char *mangled);

@@ -1,0 +1,114 @@
+"""The runtime's binary interface, and what it promises beyond a GPU's behaviour."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, assert_one_message, call, doubler, need, nvcc, script
+
+
+@pytest.fixture(scope="module")
+def toolkit():
+    need("nvcc")
+    return Path(shutil.which("nvcc")).resolve().parents[1]
+
+
+@pytest.fixture(scope="module")
+def edges():
+    return nvcc("runtime_edges.cu")
+
+
+def facts_of_our_headers():
+    """C expressions for the value of each constant, and for the size and place of each field."""
+    header = ROOT / "include/driver_types.h"
+    text = call("gcc", "-E", "-P", header).stdout
+    facts = re.findall(r"#define (cuda\w+) ", header.read_text())
+    for body in re.findall(r"enum \w+ \{(.*?)\}", text, re.DOTALL):
+        facts += re.findall(r"cuda\w+", body)
+    for name, body in re.findall(r"struct (cuda\w+) \{(.*?)\}", text, re.DOTALL):
+        facts.append(f"sizeof(struct {name})")
+        for field in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
+            facts += [f"offsetof(struct {name}, {field})", f"sizeof(((struct {name} *)0)->{field})"]
+    # CUDA 13 withdrew the first, and the second grows with each release.
+    return [fact for fact in facts if fact not in ("cudaDevAttrCooperativeMultiDeviceLaunch", "cudaDevAttrMax")]
+
+
+def test_our_headers_agree_with_the_toolkits(tmp_path):
+    need("nvcc")
+    facts = facts_of_our_headers()
+    assert {"cudaErrorAssert", "offsetof(struct cudaDeviceProp, warpSize)"} <= set(facts)
+    lines = "\n".join(f'printf("{fact} %lld\\n", (long long){fact});' for fact in facts)
+    source = tmp_path / "probe.c"
+    source.write_text(f"#include <stdio.h>\n#include <cuda_runtime_api.h>\nint main(void) {{\n{lines}\n}}\n")
+    call("gcc", source, "-I", ROOT / "include", "-o", tmp_path / "ours")
+    call("nvcc", source, "-o", tmp_path / "theirs")
+    assert call(tmp_path / "ours").stdout.splitlines() == call(tmp_path / "theirs").stdout.splitlines()
+
+
+def exports(library):
+    return set(re.findall(r" T (\S+)", call("nm", "-D", "--defined-only", library).stdout))
+
+
+def test_the_shim_has_every_name_and_version(toolkit, build_folder):
+    theirs = next(toolkit.rglob("libcudart.so.13"))
+    assert exports(theirs) - exports(build_folder / "lib/heddle/libcudart.so.13") == set()
+
+
+def python(heddle, code):
+    return heddle("run", sys.executable, "-c", f"from ctypes import *\n{code}")
+
+
+# The size of cudaDeviceProp, and where it has the compute capability's major number.
+@pytest.mark.usefixtures("others_may_leak")
+@pytest.mark.parametrize(
+    ("version", "name", "size", "major"),
+    [("11.0", "cudaGetDeviceProperties", 728, 360), ("12", "cudaGetDeviceProperties_v2", 1032, 360)],
+)
+def test_older_runtimes_keep_their_layouts(heddle, version, name, size, major):
+    code = f"""
+runtime, buffer, number = CDLL("libcudart.so.{version}"), create_string_buffer(b"?" * 2000), c_int()
+print(runtime.{name}(buffer, 0), len(buffer.raw[:2000].rstrip(b"?")), buffer.raw[{major}])
+print(runtime.cudaRuntimeGetVersion(byref(number)), number.value // 1000)"""
+    assert python(heddle, code).stdout.split() == ["0", str(size), "8", "0", version[:2]]
+
+
+@pytest.mark.usefixtures("others_may_leak")
+def test_the_driver_api_is_refused(heddle):
+    done = python(heddle, 'print(CDLL("libcuda.so.1").cuInit(0))')
+    assert done.stdout == "801\n"
+    assert_one_message(done, "cuInit", "driver API")
+
+
+def test_stale_handles_are_refused(heddle, edges):
+    heddle("run", edges, "stale")
+
+
+@pytest.mark.parametrize("engine", ["interp", "jit"])
+def test_a_wild_access_is_named_and_a_reset_recovers(heddle, edges, engine):
+    assert_one_message(heddle("run", "--engine", engine, edges, "fault"), "store(int*)", "block (0,0,0)", "0x1230")
+
+
+def test_output_is_ordered_and_written_at_exit(heddle, edges):
+    printed = heddle("run", "--threads", "4", edges, "print").stdout
+    assert printed.split() == [f"{block}.{thread}" for block in range(40) for thread in range(3)]
+
+
+def test_exit_does_not_wait_for_an_endless_kernel(heddle, edges):
+    heddle("run", edges, "spin", timeout=30)
+
+
+@pytest.mark.parametrize("microseconds", [0, 5000, 20000, 40000, 80000])
+def test_exit_during_a_background_compilation(heddle, edges, microseconds):
+    assert heddle("run", edges, "churn", microseconds, timeout=30).stderr == ""
+
+
+def test_relocatable_code_that_needs_no_linking(heddle):
+    assert "doubled 42" in heddle("run", doubler("-rdc=true")).stdout
+
+
+@pytest.mark.unsanitised
+def test_limited_address_space(heddle, tmp_path):
+    limited = script(tmp_path / "limited", f"ulimit -v 2000000; exec {doubler()}")
+    assert "doubled 42" in heddle("run", "--threads", "2", limited).stdout

@@ -1,0 +1,96 @@
+// What the threads of a warp or of a block do together.
+#include "ptx/lower/lowering.h"
+
+enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX };
+enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT };
+enum { REDUCE_AND, REDUCE_OR, REDUCE_COUNT };
+
+static IrInst *active_lanes(IrBuilder *b) { return ir_emit(b, IR_ACTIVEMASK, IR_I32, 0, NULL); }
+
+// Without .sync, the members are whichever lanes arrive together.
+static IrInst *members(Lowering *l, uint32_t index) {
+  return ptx_take(l, ".sync") ? ptx_source_as(l, index, PTX_B32) : active_lanes(l->builder);
+}
+
+static IrInst *compare_with_zero(IrBuilder *b, IrIntCondition condition, IrInst *value) {
+  return ir_icmp(b, condition, value, ir_int(b, value->type, 0));
+}
+
+static void lower_activemask(Lowering *l) { ptx_result(l, active_lanes(l->builder)); }
+
+static void lower_shfl(Lowering *l) {
+  IrBuilder *b = l->builder;
+  int mode = ptx_need_choice(l, ".up .down .bfly .idx");
+  IrInst *lane = ptx_lane(b), *control = ptx_source(l, 3);
+  IrInst *distance = ir_binary_int(b, IR_AND, ptx_source(l, 2), WARP_SIZE - 1);
+  IrInst *segment = ir_binary_int(b, IR_AND, ir_binary_int(b, IR_LSHR, control, 8), WARP_SIZE - 1);
+  IrInst *within = ir_binary_int(b, IR_XOR, segment, WARP_SIZE - 1);
+  IrInst *first = ir_binary(b, IR_AND, lane, segment);
+  IrInst *bound = ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, control, within));
+  IrInst *source = mode == SHUFFLE_INDEX ? ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, distance, within))
+                                         : ir_binary(b, (const IrOp[]){IR_SUB, IR_ADD, IR_XOR}[mode], lane, distance);
+  IrInst *in_range = ir_icmp(b, mode == SHUFFLE_UP ? IR_SGE : IR_SLE, source, bound);
+  source = ir_select(b, in_range, source, lane);
+  IrInst *value = ptx_source(l, 1);
+  value = ir_emit(b, IR_SHUFFLE, IR_I32, 3, (IrInst *[]){members(l, 4), value, source});
+  ptx_result_pair(l, ir_with_mode(value, (unsigned)mode), in_range);
+}
+
+static IrInst *ballot(IrBuilder *b, int mode, IrInst *mask, IrInst *vote) {
+  return ir_with_mode(ir_emit(b, IR_BALLOT, IR_I32, 2, (IrInst *[]){mask, vote}), (unsigned)mode);
+}
+
+// Members that have exited do not vote, so "all" asks whether anyone objects.
+static void lower_vote(Lowering *l) {
+  IrBuilder *b = l->builder;
+  int mode = ptx_need_choice(l, ".all .any .uni .ballot");
+  if ((mode == VOTE_BALLOT) != (l->type == PTX_B32)) ptx_refuse_instruction(l);
+  IrInst *vote = ptx_source_as(l, 1, PTX_PRED), *mask = members(l, 2);
+  IrInst *result = ballot(b, mode, mask, mode == VOTE_ALL ? ir_not(b, vote) : vote);
+  if (mode != VOTE_BALLOT) result = compare_with_zero(b, mode == VOTE_ANY ? IR_NE : IR_EQ, result);
+  if (mode == VOTE_UNIFORM)
+    result = ir_binary(b, IR_OR, result, compare_with_zero(b, IR_EQ, ballot(b, mode, mask, ir_not(b, vote))));
+  ptx_result(l, result);
+}
+
+// The barrier's number is operand `first`, and a count of threads may follow it.
+static IrInst *barrier(Lowering *l, IrBarrier mode, uint32_t first, bool has_count, IrInst *vote) {
+  IrInst *number = ptx_source_as(l, first, PTX_U32);
+  IrInst *threads = has_count ? ptx_source_as(l, first + 1, PTX_U32) : ir_int(l->builder, IR_I32, 0);
+  IrType type = mode == IR_BARRIER_COUNT ? IR_I32 : IR_VOID;
+  return ir_with_mode(ir_emit(l->builder, IR_BARRIER, type, 3, (IrInst *[]){number, threads, vote}), mode);
+}
+
+static void reducing_barrier(Lowering *l) {
+  IrBuilder *b = l->builder;
+  int reduction = ptx_need_choice(l, ".and .or .popc");
+  l->type = ptx_need_type(l, reduction == REDUCE_COUNT ? TYPE_U32 : TYPE_PRED);
+  bool has_count = ptx_has_operand(l, 3);
+  IrInst *vote = ptx_source_as(l, 2 + has_count, PTX_PRED);
+  IrInst *count = barrier(l, IR_BARRIER_COUNT, 1, has_count, reduction == REDUCE_AND ? ir_not(b, vote) : vote);
+  ptx_result(l,
+             reduction == REDUCE_COUNT ? count : compare_with_zero(b, reduction == REDUCE_OR ? IR_NE : IR_EQ, count));
+}
+
+static void lower_barrier(Lowering *l) {
+  if (ptx_take(l, ".cluster")) ptx_refuse_instruction(l);
+  if (ptx_take(l, ".warp")) {
+    ptx_need_choice(l, ".sync");
+    ir_emit(l->builder, IR_SYNCWARP, IR_VOID, 1, (IrInst *[]){ptx_source_as(l, 0, PTX_B32)});
+    return;
+  }
+  ptx_take(l, ".cta");
+  ptx_take(l, ".aligned");
+  IrBarrier mode = (IrBarrier)ptx_need_choice(l, ".sync .arrive .red");
+  if (mode == IR_BARRIER_COUNT) reducing_barrier(l);
+  else barrier(l, mode, 0, mode == IR_BARRIER_ARRIVE || ptx_has_operand(l, 1), ir_int(l->builder, IR_I1, 0));
+}
+
+const PtxOpcode ptx_collective_opcodes[] = {
+    {"activemask", lower_activemask, TYPE_B32, 0},
+    {"shfl", lower_shfl, TYPE_B32, 0},
+    {"vote", lower_vote, TYPE_PRED | TYPE_B32, 0},
+    {"bar", lower_barrier, 0, 0},
+    {"barrier", lower_barrier, 0, 0},
+    {0},
+};

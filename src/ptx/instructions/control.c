@@ -1,0 +1,64 @@
+// Control flow, and the instructions that only advise the hardware.
+#include "ptx/lower/lowering.h"
+
+static IrBlock *label(Lowering *l, const PtxOperand *operand) {
+  return ptx_label_block(l, ptx_need_symbol(l, operand, SYMBOL_LABEL, "a label"));
+}
+
+static void lower_bra(Lowering *l) {
+  ptx_take(l, ".uni");
+  IrBlock *target = label(l, ptx_operand(l, 0)), *next = NULL;
+  if (l->statement->guard) ptx_branch_on_guard(l, target, next = ir_add_block(l->builder->function));
+  else ir_jump(l->builder, target);
+  l->builder->block = next;
+}
+
+static void lower_brx(Lowering *l) {
+  ptx_need_choice(l, ".idx");
+  ptx_take(l, ".uni");
+  const PtxOperand *targets = ptx_need_symbol(l, ptx_operand(l, 1), SYMBOL_TARGETS, "a list of targets")->targets;
+  PtxCase *cases = NEW_ARRAY(&l->scratch, PtxCase, targets->count);
+  for (uint32_t i = 0; i < targets->count; i++) cases[i] = (PtxCase){i, label(l, &targets->elements[i])};
+  ptx_switch(l->builder, ptx_source_as(l, 0, PTX_U32), cases, targets->count, IR_TRAP_BAD_BRANCH);
+}
+
+static void lower_call(Lowering *l) {
+  ptx_take(l, ".uni");
+  ptx_call(l);
+}
+
+static void lower_ret(Lowering *l) {
+  ptx_take(l, ".uni");
+  ptx_return(l);
+}
+
+static void lower_exit(Lowering *l) { ptx_terminate(l->builder, IR_EXIT, 0); }
+static void lower_trap(Lowering *l) { ptx_terminate(l->builder, IR_TRAP, IR_TRAP_REQUESTED); }
+
+// The ISA lets a sleep be as short as zero.
+static void lower_nanosleep(Lowering *l) {
+  ptx_source(l, 0);
+  ir_emit(l->builder, IR_SLEEP, IR_VOID, 0, NULL);
+}
+
+// A launch starts only when those that it depends on have ended.
+static void lower_griddepcontrol(Lowering *l) { ptx_need_choice(l, ".wait .launch_dependents"); }
+
+static void lower_pmevent(Lowering *l) {
+  ptx_take(l, ".mask");
+  ptx_immediate(l, 0);
+}
+
+const PtxOpcode ptx_control_opcodes[] = {
+    {"bra", lower_bra, 0, VARIANT_READS_GUARD},
+    {"brx", lower_brx, 0, 0},
+    {"call", lower_call, 0, 0},
+    {"ret", lower_ret, 0, 0},
+    {"exit", lower_exit, 0, 0},
+    {"trap", lower_trap, 0, 0},
+    {"brkpt", lower_trap, 0, 0},
+    {"nanosleep", lower_nanosleep, TYPE_U32, 0},
+    {"griddepcontrol", lower_griddepcontrol, 0, 0},
+    {"pmevent", lower_pmevent, 0, 0},
+    {0},
+};

@@ -1,0 +1,273 @@
+// The calling convention. Parameters and results travel as integer values, called chunks; each side keeps its own
+// .param objects. A call through a pointer goes to a dispatcher, which calls the chosen function directly.
+#include "ptx/lower/lowering.h"
+
+enum { MAX_PARAMETER_BYTES = 1 << 20 };
+
+typedef struct Chunks {
+  IrType type;
+  uint32_t count;
+} Chunks;
+
+// What both sides of a call must agree on.
+typedef struct Convention {
+  const PtxSignature *signature;
+  bool indirect; // A prototype need not repeat its targets' alignments, so only sizes may count.
+} Convention;
+
+// The functions that the device itself provides. A shape is as `shape_of` writes it.
+static const struct External {
+  const char *name, *shape;
+  IrBuiltin builtin;
+  uint32_t operands;
+  IrType result;
+} externals[] = {
+    {"vprintf", "88>4", IR_BUILTIN_PRINTF, 2, IR_I32},
+    {"__assertfail", "88488>", IR_BUILTIN_ASSERT, 4, IR_VOID},
+    {"malloc", "8>8", IR_BUILTIN_MALLOC, 1, IR_I64},
+    {"free", "8>", IR_BUILTIN_FREE, 1, IR_VOID},
+};
+
+static Convention convention_of(const PtxFunction *function) {
+  return (Convention){&function->signature, function->address_taken};
+}
+
+static Chunks chunks_of(const Lowering *l, Convention convention, const PtxSymbol *formal) {
+  if (formal->kind == SYMBOL_REGISTER)
+    return (Chunks){ir_int_type(ptx_types[formal->type].bits), ptx_register_elements(formal)};
+  if (formal->unsized || formal->size > MAX_PARAMETER_BYTES) ptx_unsupported(l, formal->name);
+  uint32_t words = (uint32_t)align_up(formal->size, 4) / 4;
+  if (words % 2 == 0 && (convention.indirect || formal->alignment >= 8)) return (Chunks){IR_I64, words / 2};
+  return (Chunks){IR_I32, words};
+}
+
+static IrTypes types_of(const Lowering *l, Arena *arena, Convention convention, const PtxSymbols *formals) {
+  IrTypes types = {0};
+  VEC_EACH (formal, formals)
+    for (Chunks chunks = chunks_of(l, convention, formal); chunks.count--;) VEC_PUSH(arena, &types, chunks.type);
+  return types;
+}
+
+// Returns the bytes of each chunk of the parameters, then '>', then those of the results.
+static const char *shape_of(Lowering *l, Convention convention) {
+  IrTypes parameters = types_of(l, &l->scratch, convention, &convention.signature->parameters);
+  IrTypes results = types_of(l, &l->scratch, convention, &convention.signature->results);
+  char *shape = NEW_ARRAY(&l->scratch, char, parameters.count + results.count + 2), *at = shape;
+  VEC_EACH (type, &parameters) *at++ = (char)('0' + ir_bytes(type));
+  *at++ = '>';
+  VEC_EACH (type, &results) *at++ = (char)('0' + ir_bytes(type));
+  return shape;
+}
+
+static IrFunction *add_function(Lowering *l, const char *name, Convention convention) {
+  IrFunction *function = ir_add_function(l->ir, name);
+  function->results = types_of(l, &l->ir->arena, convention, &convention.signature->results);
+  return function;
+}
+
+IrFunction *ptx_callee(Lowering *l, const PtxFunction *function) {
+  void **callee = map_slot(&l->scratch, &l->callees, &function->pointer, sizeof function->pointer);
+  if (!*callee) {
+    *callee = add_function(l, function->name, convention_of(function));
+    VEC_PUSH(&l->scratch, &l->pending, function);
+  }
+  return *callee;
+}
+
+static IrInst **new_values(Lowering *l, uint32_t count) { return NEW_ARRAY(&l->scratch, IrInst *, count); }
+
+static IrInst *aligned_object(Lowering *l, const PtxSymbol *variable, Chunks chunks) {
+  IrObject *object = ptx_object(l, variable);
+  object->alignment = (uint32_t)max_u64(object->alignment, ir_bytes(chunks.type));
+  return ir_object(l->builder, object);
+}
+
+// These two copy between chunks and a register or a .param variable.
+static void pack(Lowering *l, const PtxSymbol *from, Chunks chunks, IrInsts *values) {
+  IrBuilder *builder = l->builder;
+  IrInst *address = NULL, *value;
+  if (from->kind == SYMBOL_VARIABLE)
+    address = from->space == IR_SPACE_PARAM ? ir_int(builder, IR_I32, from->position) : aligned_object(l, from, chunks);
+  for (uint32_t i = 0; i < chunks.count; i++) {
+    if (address) ir_load(builder, from->space, address, i * ir_bytes(chunks.type), chunks.type, 1, &value);
+    else value = ptx_as_bits(builder, ir_get(builder, ptx_register(l, from, 0, i)));
+    VEC_PUSH(&l->scratch, values, value);
+  }
+}
+
+static void unpack(Lowering *l, const PtxSymbol *to, Chunks chunks, IrInst *const *values) {
+  IrBuilder *builder = l->builder;
+  IrInst *address = to->kind == SYMBOL_REGISTER ? NULL : aligned_object(l, to, chunks);
+  for (uint32_t i = 0; i < chunks.count; i++) {
+    if (address) ir_store(builder, to->space, address, i * ir_bytes(chunks.type), 1, &values[i]);
+    else ir_set(builder, ptx_register(l, to, 0, i), ptx_as_type(builder, ptx_types[to->type].ir, values[i]));
+  }
+}
+
+static IrInst **add_arguments(Lowering *l, IrBuilder *builder, Convention convention) {
+  IrTypes types = types_of(l, &l->scratch, convention, &convention.signature->parameters);
+  IrInst **arguments = new_values(l, types.count);
+  VEC_EACH (type, &types) arguments[type_index] = ir_argument(builder, type);
+  return arguments;
+}
+
+void ptx_receive_arguments(Lowering *l) {
+  Convention convention = convention_of(l->function);
+  IrInst **next = add_arguments(l, l->builder, convention);
+  VEC_EACH (formal, &convention.signature->parameters) {
+    Chunks chunks = chunks_of(l, convention, formal);
+    if (formal->kind == SYMBOL_OPAQUE) ptx_unsupported(l, formal->name);
+    unpack(l, formal, chunks, next);
+    next += chunks.count;
+  }
+}
+
+void ptx_return(Lowering *l) {
+  IrInsts values = {0};
+  VEC_EACH (formal, &l->function->signature.results) {
+    if (formal->kind == SYMBOL_OPAQUE) ptx_unsupported(l, formal->name);
+    pack(l, formal, chunks_of(l, convention_of(l->function), formal), &values);
+  }
+  ir_emit(l->builder, l->function->kernel ? IR_EXIT : IR_RETURN, IR_VOID, values.count, values.at);
+  l->builder->block = NULL;
+}
+
+static const struct External *find_external(Lowering *l, const PtxFunction *function) {
+  for (size_t i = 0; i < COUNT_OF(externals) && !function->defined; i++)
+    if (!strcmp(function->name, externals[i].name) && !strcmp(shape_of(l, convention_of(function)), externals[i].shape))
+      return &externals[i];
+  return NULL;
+}
+
+static void call_directly(Lowering *l, IrBuilder *builder, const PtxFunction *function, IrInsts arguments,
+                          IrInst **results) {
+  const struct External *external = find_external(l, function);
+  if (!external) {
+    ir_call(builder, ptx_callee(l, function), arguments.count, arguments.at, results);
+    return;
+  }
+  IrInst *value = ir_emit(builder, IR_BUILTIN, external->result, external->operands, arguments.at);
+  ir_with_mode(value, external->builtin);
+  if (external->result != IR_VOID) results[0] = value;
+  if (external->builtin != IR_BUILTIN_ASSERT) return;
+  ptx_terminate(builder, IR_EXIT, 0);
+  builder->block = ir_add_block(builder->function);
+}
+
+static const PtxFunction *resolve(const PtxFunction *function) {
+  return function->alias_of ? function->alias_of : function;
+}
+
+// The dispatcher's last parameter is the pointer.
+static IrFunction *dispatcher(Lowering *l, Convention convention) {
+  const char *shape = shape_of(l, convention);
+  void **known = map_slot(&l->scratch, &l->dispatchers, shape, strlen(shape));
+  if (*known) return *known;
+  IrFunction *function = add_function(l, arena_format(&l->scratch, "dispatch.%u", l->dispatchers.count), convention);
+  *known = function;
+  IrBuilder entry = {.function = function, .block = function->blocks.at[0]};
+  IrInsts arguments = {.at = add_arguments(l, &entry, convention)};
+  arguments.count = function->parameters.count;
+  IrInst *pointer = ir_argument(&entry, IR_I64), **results = new_values(l, function->results.count);
+
+  VEC(PtxCase) cases = {0};
+  VEC_EACH (candidate, &l->module->syntax->functions) {
+    const PtxFunction *target = resolve(candidate);
+    if (!candidate->address_taken || target->kernel || !(target->defined || find_external(l, target))) continue;
+    if (strcmp(shape_of(l, convention_of(target)), shape) != 0) continue;
+    IrBuilder arm = {.function = function, .block = ir_add_block(function)};
+    VEC_PUSH(&l->scratch, &cases, (PtxCase){candidate->pointer, arm.block});
+    call_directly(l, &arm, target, arguments, results);
+    ir_emit(&arm, IR_RETURN, IR_VOID, function->results.count, results);
+  }
+  ptx_switch(&entry, pointer, cases.at, cases.count, IR_TRAP_BAD_CALL);
+  return function;
+}
+
+// A prototype, a list of targets or a table of them says what an indirect call passes.
+static Convention indirect_convention(Lowering *l, const PtxOperand *operand) {
+  const PtxSymbol *symbol = ptx_symbol(l, operand);
+  if (symbol && symbol->kind == SYMBOL_TARGETS && symbol->targets->count)
+    symbol = ptx_need_symbol(l, symbol->targets->elements, SYMBOL_FUNCTION, "a function");
+  if (symbol && symbol->kind <= SYMBOL_FUNCTION && symbol->function)
+    return (Convention){&symbol->function->signature, true};
+  return (Convention){ptx_need_symbol(l, operand, SYMBOL_PROTOTYPE, "a prototype")->prototype, true};
+}
+
+static const PtxOperand *optional_list(Lowering *l) {
+  static const PtxOperand empty;
+  bool present = ptx_has_operand(l, l->operands_used) && l->statement->operands[l->operands_used].kind == OPERAND_LIST;
+  return present ? ptx_operand(l, l->operands_used) : &empty;
+}
+
+// Returns the .param variable that an argument or a result names, or NULL if it is a register or a constant.
+static const PtxSymbol *actual_variable(Lowering *l, const PtxOperand *actual, const PtxSymbol *formal, Chunks chunks) {
+  const PtxSymbol *symbol = ptx_symbol(l, actual);
+  bool in_memory = symbol && symbol->kind == SYMBOL_VARIABLE && symbol->space >= IR_SPACE_PARAM;
+  uint64_t bytes = (uint64_t)chunks.count * ir_bytes(chunks.type);
+  bool fits = in_memory ? bytes <= align_up(symbol->size, 4) && chunks.type != IR_I1
+                        : formal->kind == SYMBOL_REGISTER ||
+                              (chunks.count == 1 && formal->size * 8 == ptx_types[formal->type].bits);
+  if (!fits) ptx_malformed(l, actual->text, "this does not match the function's parameter");
+  return in_memory ? symbol : NULL;
+}
+
+static PtxType element_type(const PtxSymbol *formal) { return formal->type == PTX_B128 ? PTX_B64 : formal->type; }
+
+static IrInsts pass_arguments(Lowering *l, Convention convention, const PtxOperand *actuals) {
+  IrInsts values = {0};
+  VEC_EACH (formal, &convention.signature->parameters) {
+    const PtxOperand *actual = &actuals->elements[formal_index];
+    Chunks chunks = chunks_of(l, convention, formal);
+    const PtxSymbol *variable = actual_variable(l, actual, formal, chunks);
+    if (variable) {
+      pack(l, variable, chunks, &values);
+      continue;
+    }
+    IrInst *elements[IR_MAX_ELEMENTS];
+    ptx_read_vector(l, actual, element_type(formal), chunks.count, elements);
+    for (uint32_t i = 0; i < chunks.count; i++)
+      VEC_PUSH(&l->scratch, &values, ir_resize(l->builder, chunks.type, ptx_as_bits(l->builder, elements[i]), false));
+  }
+  return values;
+}
+
+static void take_results(Lowering *l, Convention convention, const PtxOperand *actuals, IrInst **values) {
+  VEC_EACH (formal, &convention.signature->results) {
+    const PtxOperand *actual = &actuals->elements[formal_index];
+    Chunks chunks = chunks_of(l, convention, formal);
+    const PtxSymbol *variable = actual_variable(l, actual, formal, chunks);
+    if (!variable) ptx_write_vector(l, actual, element_type(formal), chunks.count, values);
+    else if (variable->space == IR_SPACE_CALL_PARAM) unpack(l, variable, chunks, values);
+    else ptx_malformed(l, actual->text, "a kernel's parameter cannot be written");
+    values += chunks.count;
+  }
+}
+
+// call (results), function, (arguments);
+// call (results), pointer, (arguments), prototype;
+void ptx_call(Lowering *l) {
+  const PtxOperand *outputs = optional_list(l), *target = ptx_operand(l, l->operands_used), *inputs = optional_list(l);
+  const PtxFunction *function = NULL;
+  if (!ptx_has_operand(l, l->operands_used)) {
+    function =
+        resolve(ptx_need_symbol(l, target, SYMBOL_FUNCTION, "a function, or a pointer and a prototype")->function);
+    if (function->kernel) ptx_malformed(l, target->text, "a kernel cannot be called");
+    if (!function->defined && !find_external(l, function)) ptx_undefined(l, target->text, function->name);
+  }
+  Convention convention = function ? convention_of(function) : indirect_convention(l, ptx_operand(l, l->operands_used));
+  const PtxSignature *signature = convention.signature;
+  if (inputs->count != signature->parameters.count || outputs->count != signature->results.count)
+    ptx_malformed(l, target->text, "the function has %u parameters and %u results", signature->parameters.count,
+                  signature->results.count);
+
+  IrInsts arguments = pass_arguments(l, convention, inputs);
+  IrInst **results = new_values(l, types_of(l, &l->scratch, convention, &signature->results).count);
+  if (function) {
+    call_directly(l, l->builder, function, arguments, results);
+  } else {
+    VEC_PUSH(&l->scratch, &arguments, ptx_read(l, target, PTX_U64));
+    ir_call(l->builder, dispatcher(l, convention), arguments.count, arguments.at, results);
+  }
+  take_results(l, convention, outputs, results);
+}

@@ -1,0 +1,137 @@
+// The state of lowering one kernel, and the means by which an instruction reads its modifiers and operands.
+// Everything here `fail`s on an error, with a message that points at the current instruction.
+#pragma once
+#include "base/bits.h"
+#include "ir/build.h"
+#include "ptx/syntax.h"
+
+enum { MAX_MODIFIERS = 24 };
+
+typedef struct Lowering {
+  const PtxModule *module;
+  const PtxKernel *kernel;
+  IrModule *ir;
+  Arena scratch;
+  Map shared, callees, dispatchers, strings;
+  VEC(const PtxFunction *) pending;
+
+  // The current function
+  const PtxFunction *function;
+  IrBuilder *builder; // Its block is NULL after a terminator.
+  Map registers, objects, labels;
+  const IrPlace **locations;
+
+  // The current instruction
+  const PtxStatement *statement;
+  Text modifiers[MAX_MODIFIERS]; // Those not yet taken.
+  uint32_t modifier_count;
+  uint32_t operands_used;
+  PtxType type;        // Its first type, if its row in the table lists types.
+  int variant;         // From its row.
+  bool wide_registers; // Whether registers may be wider than the type, as for ld, st and cvt.
+} Lowering;
+
+// One row of a family's table. An opcode may have a row for each set of types.
+typedef struct PtxOpcode {
+  const char *name;
+  void (*lower)(Lowering *l);
+  unsigned types; // Or 0 if `lower` takes any types itself.
+  int variant;
+} PtxOpcode;
+
+// The variant of an instruction that is not to be branched around when it has a guard.
+enum { VARIANT_READS_GUARD = -1 };
+
+// decode.c
+void ptx_lower_instruction(Lowering *l, const PtxStatement *statement);
+void ptx_branch_on_guard(Lowering *l, IrBlock *if_runs, IrBlock *if_skipped);
+_Noreturn void ptx_malformed(const Lowering *l, Text where, const char *format, ...) PRINTF_LIKE(3);
+_Noreturn void ptx_unsupported(const Lowering *l, Text what);
+_Noreturn void ptx_undefined(const Lowering *l, Text where, const char *name);
+_Noreturn void ptx_refuse_instruction(const Lowering *l);
+
+// Modifiers come in any order. One that nothing takes makes the instruction unsupported.
+bool ptx_take(Lowering *l, const char *modifier);
+int ptx_take_choice(Lowering *l, const char *choices); // The position among space-separated choices, or -1.
+int ptx_need_choice(Lowering *l, const char *choices);
+PtxType ptx_need_type(Lowering *l, unsigned types); // The leftmost type not yet taken.
+
+// operands.c. An operand that nothing asks for makes the instruction malformed.
+const PtxOperand *ptx_operand(Lowering *l, uint32_t index);
+static inline bool ptx_has_operand(const Lowering *l, uint32_t index) { return index < l->statement->operand_count; }
+const PtxSymbol *ptx_symbol(const Lowering *l, const PtxOperand *operand); // NULL unless it names one.
+const PtxSymbol *ptx_need_symbol(const Lowering *l, const PtxOperand *operand, PtxSymbolKind kind, const char *what);
+uint64_t ptx_immediate(Lowering *l, uint32_t index);
+
+// A value has the IR type that holds `type`.
+IrInst *ptx_read(Lowering *l, const PtxOperand *operand, PtxType type);
+void ptx_write(Lowering *l, const PtxOperand *operand, PtxType type, IrInst *value);
+static inline IrInst *ptx_source_as(Lowering *l, uint32_t index, PtxType type) {
+  return ptx_read(l, ptx_operand(l, index), type);
+}
+static inline IrInst *ptx_source(Lowering *l, uint32_t index) { return ptx_source_as(l, index, l->type); }
+static inline void ptx_result_as(Lowering *l, PtxType type, IrInst *value) {
+  ptx_write(l, ptx_operand(l, 0), type, value);
+}
+static inline void ptx_result(Lowering *l, IrInst *value) { ptx_result_as(l, l->type, value); }
+
+// For a destination d|p, in which p is optional.
+void ptx_result_pair(Lowering *l, IrInst *value, IrInst *predicate);
+
+// Vectors are lists in braces or vector registers. A .b128 register is a vector of two .b64.
+uint32_t ptx_element_count(const Lowering *l, const PtxOperand *operand);
+void ptx_read_vector(Lowering *l, const PtxOperand *operand, PtxType type, uint32_t count, IrInst **values);
+void ptx_write_vector(Lowering *l, const PtxOperand *operand, PtxType type, uint32_t count, IrInst *const *values);
+
+// The IR variable for one element of a register. A NULL symbol is the carry flag.
+uint32_t ptx_register(Lowering *l, const PtxSymbol *symbol, uint32_t index, uint32_t element);
+static inline uint32_t ptx_register_elements(const PtxSymbol *symbol) {
+  return symbol->type == PTX_B128 ? 2 : symbol->elements;
+}
+
+// The same bits as an integer, and as any type of their width.
+IrInst *ptx_as_bits(IrBuilder *builder, IrInst *value);
+IrInst *ptx_as_type(IrBuilder *builder, IrType type, IrInst *value);
+
+// addresses.c
+typedef struct PtxAddress {
+  IrSpace space;
+  IrInst *base;
+  int64_t offset;
+} PtxAddress;
+
+IrObject *ptx_object(Lowering *l, const PtxSymbol *variable);
+PtxAddress ptx_variable_address(Lowering *l, const PtxSymbol *variable, const PtxOperand *operand);
+IrInst *ptx_address_value(Lowering *l, PtxAddress address);
+PtxAddress ptx_generic_address(Lowering *l, PtxAddress address);
+IrSpace ptx_take_space(Lowering *l); // Generic if the instruction names none.
+PtxAddress ptx_address(Lowering *l, uint32_t index, IrSpace space);
+
+// specials.c. Returns NULL if the operand is not a special register.
+IrInst *ptx_special_register(Lowering *l, const PtxOperand *operand);
+IrInst *ptx_lane(IrBuilder *builder);
+
+// places.c
+void ptx_prepare_places(Lowering *l);
+const IrPlace *ptx_place(Lowering *l, const PtxStatement *statement);
+
+// functions.c
+IrBlock *ptx_label_block(Lowering *l, const PtxSymbol *label);
+void ptx_terminate(IrBuilder *builder, IrOp op, unsigned mode);
+
+// Sends control to the target of the case whose key is `value`, or else traps. The keys ascend.
+typedef struct PtxCase {
+  uint64_t key;
+  IrBlock *target;
+} PtxCase;
+void ptx_switch(IrBuilder *builder, IrInst *value, const PtxCase *cases, uint32_t count, IrTrap otherwise);
+
+// calls.c
+IrFunction *ptx_callee(Lowering *l, const PtxFunction *function); // The first request queues its body.
+void ptx_receive_arguments(Lowering *l);
+void ptx_return(Lowering *l);
+void ptx_call(Lowering *l);
+
+// The families of instructions. Each table ends with a row without a name.
+extern const PtxOpcode ptx_integer_opcodes[], ptx_bit_opcodes[], ptx_float_opcodes[], ptx_compare_opcodes[],
+    ptx_convert_opcodes[], ptx_move_opcodes[], ptx_memory_opcodes[], ptx_collective_opcodes[], ptx_control_opcodes[];

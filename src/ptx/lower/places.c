@@ -1,0 +1,51 @@
+// Turns .loc directives into places.
+#include "ptx/lower/lowering.h"
+
+// The IR outlives the module, so it has its own copy of each name.
+static const char *keep(Lowering *l, const char *string) {
+  if (!string) return NULL;
+  void **kept = map_slot(&l->scratch, &l->strings, (const void *)&string, sizeof string);
+  if (!*kept) *kept = arena_copy(&l->ir->arena, string, strlen(string));
+  return *kept;
+}
+
+static IrPlace *new_place(Lowering *l, PtxPosition position) {
+  IrPlace *place = NEW(&l->ir->arena, IrPlace);
+  place->line = position.line;
+  place->column = position.column;
+  place->file = keep(l, map_get(&l->module->syntax->files, &position.file, sizeof position.file));
+  place->function = l->builder->function->name;
+  return place;
+}
+
+static const char *inlined_function(const PtxSyntax *syntax, const PtxLocation *location) {
+  const uint32_t *start = map_get(&syntax->string_labels, location->function_label.at, location->function_label.size);
+  if (!start || (uint64_t)*start + location->function_offset >= syntax->strings.count) return "?";
+  return syntax->strings.at + *start + location->function_offset;
+}
+
+// An inlined_at gives only a position. It means the latest .loc with that position, which may be inlined too.
+void ptx_prepare_places(Lowering *l) {
+  const PtxFunction *function = l->function;
+  Map latest = {0};
+  l->locations = (const IrPlace **)NEW_ARRAY(&l->scratch, IrPlace *, function->location_count);
+  for (uint32_t i = 0; i < function->location_count; i++) {
+    const PtxLocation *location = &function->locations[i];
+    IrPlace *place = new_place(l, location->position);
+    if (location->function_label.size) {
+      const IrPlace *call = map_get(&latest, &location->inlined_at, sizeof(PtxPosition));
+      place->inlined_at = call ? call : new_place(l, location->inlined_at);
+      place->function = keep(l, inlined_function(l->module->syntax, location));
+    }
+    *map_slot(&l->scratch, &latest, &location->position, sizeof(PtxPosition)) = place;
+    l->locations[i] = place;
+  }
+}
+
+const IrPlace *ptx_place(Lowering *l, const PtxStatement *statement) {
+  IrPlace *place = NEW(&l->ir->arena, IrPlace);
+  if (statement->locations) *place = *l->locations[statement->locations - 1];
+  else place->function = l->builder->function->name;
+  place->ptx_line = statement->line;
+  return place;
+}

@@ -1,0 +1,116 @@
+// What the parser hands to lowering. It all lives in the module's arena, and points into its copy of the text.
+// Instructions keep their names and modifiers as text: a module is parsed whole, but little of it is ever lowered.
+#pragma once
+#include "ptx/ptx.h"
+#include "ptx/types.h"
+
+typedef struct PtxFunction PtxFunction;
+typedef struct PtxSymbol PtxSymbol;
+typedef VEC(PtxSymbol *) PtxSymbols;
+
+typedef enum PtxOperandKind {
+  OPERAND_NAME,     // name, name.x, !name, name+4, name[1], generic(name)
+  OPERAND_CONSTANT, // 1, 0f3f800000, (1 << 4)
+  OPERAND_SINK,     // _
+  OPERAND_VECTOR,   // {a, b}
+  OPERAND_PAIR,     // p|q
+  OPERAND_ADDRESS,  // [a+4], [texture, {x, y}]
+  OPERAND_LIST,     // (a, b), in a call
+  OPERAND_EXOTIC,   // -a, a.b0: forms that only video instructions take
+} PtxOperandKind;
+
+typedef struct PtxOperand {
+  Text text;            // Its name, or else its first token.
+  PtxConstant constant; // For a name, its offset.
+  const struct PtxOperand *elements;
+  uint32_t count;
+  uint8_t kind;
+  uint8_t component; // 1 for .x, up to 4 for .w, or 0.
+  bool negated : 1, generic : 1;
+  bool indexed : 1; // The offset counts elements, not bytes.
+} PtxOperand;
+
+typedef struct PtxSignature {
+  PtxSymbols parameters, results;
+} PtxSignature;
+
+typedef enum PtxSymbolKind {
+  SYMBOL_REGISTER,
+  SYMBOL_VARIABLE,
+  SYMBOL_OPAQUE, // A texture, sampler or surface reference.
+  SYMBOL_FUNCTION,
+  SYMBOL_LABEL,
+  SYMBOL_PROTOTYPE,
+  SYMBOL_TARGETS, // .branchtargets or .calltargets
+} PtxSymbolKind;
+
+struct PtxSymbol {
+  Text name;
+  PtxSymbolKind kind;
+  const struct PtxScope *scope;
+  // Registers and variables:
+  PtxType type;
+  uint32_t elements; // Of a vector, or 1.
+  uint32_t range;    // The N of %r<N>, or 0.
+  IrSpace space;
+  uint32_t alignment;
+  uint64_t size;
+  bool external, unsized;
+  uint32_t position; // A global or constant variable's index, or a kernel parameter's offset.
+  union {
+    PtxFunction *function; // For a variable, the first function that its initial value names.
+    PtxSignature *prototype;
+    const PtxOperand *targets;
+  };
+};
+
+typedef struct PtxScope {
+  const struct PtxScope *outer; // NULL for the module's.
+  Map names, ranges;
+} PtxScope;
+
+typedef struct PtxPosition {
+  uint32_t file, line, column;
+} PtxPosition;
+
+// A .loc directive.
+typedef struct PtxLocation {
+  PtxPosition position, inlined_at;
+  Text function_label; // A label in .debug_str, if the code was inlined.
+  uint32_t function_offset;
+} PtxLocation;
+
+// An instruction, or a label.
+typedef struct PtxStatement {
+  Text opcode; // With its modifiers.
+  const PtxSymbol *label;
+  const PtxScope *scope;
+  const PtxOperand *guard, *operands;
+  uint32_t operand_count;
+  uint32_t line;
+  uint32_t locations; // How many of its function's come before it.
+} PtxStatement;
+
+struct PtxFunction {
+  const char *name;
+  uint64_t pointer; // Its address, as programs see it.
+  bool kernel, defined, address_taken;
+  PtxFunction *alias_of;
+  PtxSignature signature;
+  Text unsupported; // A directive that Heddle cannot honour.
+  const PtxStatement *statements;
+  const PtxLocation *locations;
+  uint32_t statement_count, location_count;
+};
+
+typedef struct PtxSyntax {
+  PtxSource source;
+  PtxScope scope;
+  VEC(PtxFunction *) functions; // In the order of their pointers.
+  Map files;                    // From a uint32_t to a path.
+  VEC(char) strings;            // The section .debug_str.
+  Map string_labels;            // From a label to a uint32_t offset in `strings`.
+} PtxSyntax;
+
+// Returns what `name` means where it stands in `scope`, or NULL. For one of a range of registers, it sets `index`.
+PtxSymbol *ptx_look_up(const PtxScope *scope, Text name, uint32_t *index);

@@ -1,0 +1,9 @@
+// Redirects a loaded copy of NVIDIA's runtime to Heddle's.
+#pragma once
+#include "inject/runtime.h"
+
+// Overwrites the start of each entry point with a jump to ours, or to a report that we lack it.
+// `bias` is how far from its linked addresses the file was loaded. None of the runtime's code may be running.
+bool patch_runtime(const Runtime *runtime, uintptr_t bias, const char *name, Error *error);
+
+bool patch_is_applied(const Runtime *runtime, uintptr_t bias);

@@ -1,0 +1,37 @@
+// What the subcommands share: their description, and the reading of options.
+#pragma once
+#include <limits.h>
+
+#include "device/settings.h"
+
+enum { STATUS_USAGE = 2 };
+
+typedef struct Command {
+  const char *name, *summary, *help;
+  int (*run)(int argc, char **argv); // argv[0] is the command's name. Returns the exit status.
+} Command;
+
+extern const Command run_command, info_command, dump_command;
+
+// An option sets a HEDDLE_* `variable`, or stores its `value`, or else takes no value and sets its `flag`.
+typedef struct Option {
+  const char *name, *variable;
+  const char **value;
+  bool *flag;
+} Option;
+
+typedef enum OptionOrder { OPTIONS_ANYWHERE, OPTIONS_FIRST } OptionOrder;
+
+// Reads `options`, which end with a nameless one, and then the settings. Returns the operands, ending with NULL.
+// It exits after `--help`, and on a bad option or setting.
+char **command_parse(const Command *command, const Option *options, OptionOrder order, int argc, char **argv,
+                     Settings *settings);
+
+// Says what was wrong and where to find help, and exits.
+_Noreturn void command_misused(const Command *command, const char *format, ...) PRINTF_LIKE(2);
+
+// Finds Heddle's libraries, from wherever the executable is now.
+bool find_library_folder(char folder[PATH_MAX], Error *error);
+
+// Refuses a CUDA source file, where a built program was wanted.
+bool check_not_source(const char *path, Error *error);

@@ -8,6 +8,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/heddle)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
@@ -17,6 +18,14 @@ add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src)
 find_package(PkgConfig REQUIRED)
+
+option(HEDDLE_SANITISE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(HEDDLE_SANITISE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+                  OUTPUT_VARIABLE HEDDLE_SANITISER_LIBRARY OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
 
 # Makes the static library heddle-NAME from the C files in and below the current folder.
 function(heddle_component name)

@@ -1,0 +1,61 @@
+# A thin front for CMake and Ninja. Targets install the Debian packages that they lack, and say so.
+BUILD ?= build
+KERNELS ?= 1000
+SEED ?= 1
+
+TOOLS := build/venv/bin
+PYTEST = $(TOOLS)/pytest --build "$(BUILD)" -n auto
+C_SOURCES = $(shell find src tests -name '*.c')
+FORMATTED = $(shell find include src tests examples -name '*.[ch]' -o -name '*.cu')
+
+.PHONY: all configure demo test test-sanitised test-gpu fuzz lint format tools clean
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build "$(BUILD)"
+
+configure:
+	@scripts/install-packages build
+	@test -f "$(BUILD)/build.ninja" || cmake -G Ninja -B "$(BUILD)" $(CMAKE_FLAGS)
+
+demo: all
+	@scripts/install-packages nvcc
+	nvcc -O2 examples/raytrace.cu -o "$(BUILD)/raytrace"
+	"$(BUILD)/bin/heddle" run "$(BUILD)/raytrace" "$(BUILD)/raytrace.png"
+
+test: tools all
+	@cmake --build "$(BUILD)" --target unit-tests
+	$(PYTEST) $(TESTS)
+
+test-sanitised:
+	@$(MAKE) --no-print-directory test BUILD=build/sanitised CMAKE_FLAGS=-DHEDDLE_SANITISE=ON
+
+test-gpu: tools
+	$(PYTEST) --gpu tests/test_programs.py
+
+fuzz: all
+	python3 tests/random/fuzz.py --heddle "$(BUILD)/bin/heddle" --kernels $(KERNELS) --seed $(SEED) $(FUZZ_FLAGS)
+
+lint: tools configure
+	@scripts/install-packages lint
+	@cmake -B "$(BUILD)" --log-level=WARNING >/dev/null
+	@echo clang-format; clang-format-19 --dry-run --Werror $(FORMATTED)
+	$(TOOLS)/ruff check .
+	$(TOOLS)/ruff format --check .
+	$(TOOLS)/mypy
+	@echo clang-tidy; scripts/tidy "$(BUILD)" $(C_SOURCES)
+
+format: tools
+	@scripts/install-packages lint
+	@clang-format-19 -i $(FORMATTED)
+	$(TOOLS)/ruff format .
+
+tools:
+	@scripts/install-packages test
+	@cmp -s tests/requirements.txt build/venv/requirements.txt || { \
+	  echo "Installing into build/venv:" $$(cat tests/requirements.txt) && python3 -m venv build/venv && \
+	  $(TOOLS)/pip install --quiet --disable-pip-version-check -r tests/requirements.txt && \
+	  cp tests/requirements.txt build/venv/; }
+
+clean:
+	rm -rf "$(BUILD)"

@@ -1,0 +1,54 @@
+import functools
+import os
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+from support import ROOT, call  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build", type=Path, default=ROOT / "build", help="the build folder to test")
+    parser.addoption("--gpu", action="store_true", help="run tests/programs on a real GPU, without Heddle")
+
+
+def is_sanitised(config):
+    cache = config.option.build / "CMakeCache.txt"
+    return cache.exists() and "HEDDLE_SANITISE:BOOL=ON" in cache.read_text()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitised: cannot share a process with AddressSanitizer's library")
+    if is_sanitised(config):
+        os.environ["ASAN_OPTIONS"] = "allocator_may_return_null=1"
+
+
+def pytest_collection_modifyitems(config, items):
+    if is_sanitised(config):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("unsanitised")])
+        items[:] = [item for item in items if not item.get_closest_marker("unsanitised")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI", "").lower() in ("true", "1"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def build_folder(pytestconfig):
+    return pytestconfig.option.build.resolve()
+
+
+@pytest.fixture(scope="session")
+def heddle(build_folder):
+    return functools.partial(call, build_folder / "bin/heddle")
+
+
+@pytest.fixture
+def others_may_leak(monkeypatch):
+    """In a sanitised build the leak check would reach the shell and every other program under `heddle run`."""
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0")

@@ -1,0 +1,22 @@
+import sys
+
+import pytest
+from support import CACHE, ROOT, call, need, script
+
+
+def fuzz(heddle, *options, status=0):
+    need("nvcc")
+    return call(sys.executable, ROOT / "tests/random/fuzz.py", "--heddle", heddle, *options, status=status)
+
+
+@pytest.mark.parametrize("seed", [1, 26])
+def test_engines_agree_with_the_host(build_folder, seed):
+    options = ["--seed", seed, "--kernels=25", "--folder", CACHE / "random"]
+    assert fuzz(build_folder / "bin/heddle", *options).stdout == "25 kernels, 0 with a difference\n"
+
+
+def test_a_wrong_result_names_its_seed_and_leaves_a_reproducer(tmp_path):
+    liar = script(tmp_path / "liar", "echo 7 0000000000000000")
+    done = fuzz(liar, "--seed=7", "--kernels=1", "--folder", tmp_path, status=1)
+    assert "seed 7, optimised, --engine jit: wrong result" in done.stdout
+    assert "__global__ void kernel7(" in (tmp_path / "seed7.cu").read_text()

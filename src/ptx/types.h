@@ -4,6 +4,7 @@
 #include "ptx/source.h"
 
 // X(NAME, ".name", bits, the IR type that holds it). A .b128 is held in two.
+// Within each kind of integer, a type comes just after the one of half its width.
 #define PTX_TYPES(X)                                                                                                   \
   X(PRED, ".pred", 1, IR_I1)                                                                                           \
   X(B8, ".b8", 8, IR_I8)                                                                                               \

@@ -23,7 +23,8 @@ static void lower_mov(Lowering *l) {
   const PtxOperand *to = ptx_operand(l, 0), *from = ptx_operand(l, 1);
   IrInst *values[IR_MAX_ELEMENTS], *regrouped[IR_MAX_ELEMENTS];
   int vector = ptx_take_choice(l, ".v2 .v4");
-  if (vector >= 0 && l->type != PTX_B128) {
+  if (vector >= 0) {
+    if (l->type == PTX_B128) ptx_refuse_instruction(l);
     ptx_read_vector(l, from, l->type, 2U << vector, values);
     ptx_write_vector(l, to, l->type, 2U << vector, values);
     return;

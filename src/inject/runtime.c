@@ -77,6 +77,15 @@ static bool exports_registration(const Symbols *dynamic) {
   return false;
 }
 
+// These hold a stripped runtime too, but their users cannot relink them.
+static bool is_nvidias_library(const char *path) {
+  static const char *const prefixes[] = {"libcublas",   "libcudnn",    "libcufft", "libcufile", "libcurand",
+                                         "libcusolver", "libcusparse", "libnccl",  "libnpp",    "libnvjpeg"};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (strncmp(basename(path), prefixes[i], strlen(prefixes[i])) == 0) return true;
+  return false;
+}
+
 bool runtime_find(const Binary *binary, const char *name, Runtime *runtime, Error *error) {
   *runtime = (Runtime){0};
   Symbols dynamic = binary_symbols(binary, SHT_DYNSYM);
@@ -84,8 +93,12 @@ bool runtime_find(const Binary *binary, const char *name, Runtime *runtime, Erro
   Symbols all = binary_symbols(binary, SHT_SYMTAB);
   if (exports_registration(&dynamic)) *runtime = survey(dynamic);
   else if (keeps_local_functions(&all)) *runtime = survey(all);
-  return runtime->symbols.count ||
-         error_set(error, ERROR_UNSUPPORTED,
+  if (runtime->symbols.count) return true;
+  if (is_nvidias_library(name))
+    return error_set(error, ERROR_UNSUPPORTED,
+                     "%s needs a real GPU, and Heddle has no replacement for it yet. Build the program without it",
+                     name);
+  return error_set(error, ERROR_UNSUPPORTED,
                    "%s holds a static CUDA runtime whose symbols were stripped, so Heddle cannot take its place. "
                    "Relink it with `-cudart shared`, or do not strip it",
                    name);

@@ -104,6 +104,13 @@ def test_exit_during_a_background_compilation(heddle, edges, microseconds):
     assert heddle("run", edges, "churn", microseconds, timeout=30).stderr == ""
 
 
+@pytest.mark.unsanitised
+def test_signals_without_preloading(build_folder):
+    program = nvcc(ROOT / "tests/programs/runtime/failures.cu", "-cudart", "shared")
+    done = call(program, env={"LD_PRELOAD": str(build_folder / "lib/heddle/libcudart.so.13")})
+    assert done.stdout == "survived the kernel\n"
+
+
 def test_relocatable_code_that_needs_no_linking(heddle):
     assert "doubled 42" in heddle("run", doubler("-rdc=true")).stdout
 

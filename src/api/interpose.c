@@ -48,6 +48,8 @@ EXPORT int __cxa_atexit(void (*destructor)(void *), void *object, void *library)
   static _Atomic(RegisterDestructor *) next;
   if (compiler_disowns_destructor()) return 0;
   if (!next) next = (RegisterDestructor *)dlsym(RTLD_NEXT, "__cxa_atexit");
+  // Without preloading, the C library comes earlier in the search, and only our own calls arrive here.
+  if (!next) next = (RegisterDestructor *)dlsym(RTLD_DEFAULT, "__cxa_atexit");
   RegisterDestructor *function = next;
   return function(destructor, object, library);
 }

@@ -1,8 +1,9 @@
 #include "device/stream.h"
 
 #include <sched.h>
-#include <sys/mman.h>
+#include <stdlib.h>
 
+#include "base/bits.h"
 #include "device/device.h"
 #include "device/idle.h"
 #include "device/worker.h"
@@ -26,13 +27,13 @@ static Status create(bool blocking, int priority, Stream **result) {
   Stream *stream = (Stream *)handle_create(&streams);
   if (!stream) return STATUS_NO_MEMORY;
   if (!stream->queue) {
-    void *queue =
-        mmap(NULL, STREAM_CAPACITY * sizeof(Operation), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (queue == MAP_FAILED) {
+    // Unlike aligned_alloc and memset, this leaves the entries untouched until they are used.
+    stream->queue_storage = calloc(STREAM_CAPACITY + 1, sizeof(Operation));
+    if (!stream->queue_storage) {
       stream_destroy(stream);
       return STATUS_NO_MEMORY;
     }
-    stream->queue = queue;
+    stream->queue = (Operation *)align_up((uintptr_t)stream->queue_storage, _Alignof(Operation));
     pthread_mutex_init(&stream->lock, NULL);
   }
   stream->blocking = blocking;

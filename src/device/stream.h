@@ -12,6 +12,7 @@ enum { STREAM_CAPACITY = 1024 };
 struct Stream {
   Handled handled;
   Operation *queue;
+  void *queue_storage;
   atomic_bool blocking; // Whether it and the legacy stream wait for each other.
   int priority;
 

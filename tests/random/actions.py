@@ -97,7 +97,8 @@ class Actions(Expressions):
         def read_only() -> str:
             other = self.tile if self.tile and self.tile_words >= TABLE_WORDS else "in - 99"
             at = indices.within(plan, self.index(scope), TABLE_WORDS)
-            return self.update(self.variable(), f"({choice()} ? table : {choice()} ? {other} : in)[{at}]")
+            # Not a subscript: g++ 12 miscompiles one on a conditional when it checks for undefined behaviour.
+            return self.update(self.variable(), f"*(({choice()} ? table : {choice()} ? {other} : in) + {at})")
 
         line = plan.one_of(
             (2, lambda: f"p = {choice()} ? {self.own_address(scope)} : {self.own_address(scope)};"),

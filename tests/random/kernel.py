@@ -96,7 +96,7 @@ class Kernel(Control):
         return [
             f"// Features: {', '.join(sorted(plan.features))}",
             *(f"// Output {line}" for line in plan.layout),
-            f"namespace seed{plan.seed} {{",
+            f"namespace case{plan.seed} {{",
             f"using idx = {plan.index_type};",
             f"{plan.pick(['__constant__', '__device__'])} u32 table[] = {{{table}}};",
             *(f"__shared__ u32 {name}[{count}];" for name, count in plan.shared),
@@ -112,7 +112,7 @@ def program(seeds: Iterable[int]) -> str:
     lines, cases = ['#include "harness.h"', ""], []
     for seed in seeds:
         lines += Kernel(Plan(seed)).source()
-        cases.append(f"seed{seed}::test")
+        cases.append(f"case{seed}::test")
     return "\n".join(
         [*lines, f"int main(int argc, char **argv) {{ return run_cases({{{', '.join(cases)}}}, argc, argv); }}\n"]
     )

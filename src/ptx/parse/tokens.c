@@ -25,7 +25,9 @@ char *parse_string(Parser *parser) {
   Text quoted = parse_token(parser, TOKEN_STRING, "a string");
   char *string = NEW_ARRAY(parser->arena, char, quoted.size), *out = string;
   for (const char *at = quoted.at + 1; *at != '"'; out++) {
-    if (*at == '\\' && is_octal(*++at)) {
+    bool escaped = *at == '\\';
+    at += escaped;
+    if (escaped && is_octal(*at)) {
       for (int digits = 0; digits < 3 && is_octal(*at); digits++) *out = (char)(*out * 8 + *at++ - '0');
     } else {
       *out = *at++;

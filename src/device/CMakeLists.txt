@@ -1,4 +1,4 @@
 find_package(Threads REQUIRED)
 # libsupc++ has the demangler, and spares every process the whole C++ library.
-heddle_component(device heddle-ptx heddle-interp $<TARGET_NAME_IF_EXISTS:heddle-native> heddle-ir
+heddle_component(device heddle-ptx heddle-interp heddle-native heddle-ir
                  heddle-base Threads::Threads -l:libsupc++.a m ${CMAKE_DL_LIBS})

@@ -1,5 +1,8 @@
 #include "ir/fold.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "base/bits.h"
 #include "ir/evaluate.h"
 #include "ir/range.h"
@@ -106,11 +109,10 @@ static IrInst *fold_integer(IrBuilder *builder, IrInst *inst) {
 }
 
 static IrInst *fold_comparison(IrBuilder *builder, IrInst *inst) {
-  static const uint8_t mirrored[] = {IR_EQ, IR_NE, IR_SGT, IR_SLE, IR_SLT, IR_SGE, IR_UGT, IR_ULE, IR_ULT, IR_UGE};
   const IrModule *module = builder->function->module;
   if (is_constant(inst->args[0])) {
     swap_values(&inst->args[0], &inst->args[1]);
-    inst->mode = mirrored[inst->mode];
+    inst->mode = ir_mirror(inst->mode);
   }
   IrInst *a = inst->args[0], *b = inst->args[1];
   if (!is_constant(b)) return inst;
@@ -200,6 +202,27 @@ static IrInst *fold_flush(IrInst *inst) {
   return never_subnormal ? a : inst;
 }
 
+static float single_of(const IrInst *constant) {
+  float value;
+  memcpy(&value, &constant->bits, sizeof value);
+  return value;
+}
+
+// The exponential functions round saturate(x) * b + c downward. With so small a product, c less the nearest
+// result is exact, so a second fma gives the sign of the error, and the rounding mode need not change.
+static IrInst *fold_directed_fma(IrBuilder *builder, IrInst *inst) {
+  IrInst *a = inst->args[0], *b = inst->args[1], *c = inst->args[2];
+  if (inst->mode != IR_DOWNWARD || inst->type != IR_F32 || a->op != IR_SATURATE || !is_constant(b) || !is_constant(c))
+    return inst;
+  if (single_of(b) != truncf(single_of(b)) || !isfinite(single_of(c)) || !(fabsf(single_of(b)) < single_of(c) / 4))
+    return inst;
+  IrInst *nearest = ir_fma(builder, a, b, c);
+  IrInst *error = ir_fma(builder, a, b, ir_binary(builder, IR_FSUB, c, nearest));
+  IrInst *step = ir_convert(builder, IR_SEXT, IR_I32, ir_fcmp(builder, IR_LESS, error, ir_float(builder, IR_F32, 0)));
+  return ir_convert(builder, IR_BITCAST, IR_F32,
+                    ir_binary(builder, IR_ADD, ir_convert(builder, IR_BITCAST, IR_I32, nearest), step));
+}
+
 // A 32-bit address is sign-extended before its offset is added. That is the same as adding first only
 // while the offset is small.
 static void fold_address(IrInst *access) {
@@ -254,6 +277,7 @@ IrInst *ir_fold(IrFunction *function, IrInst *inst) {
   case IR_RESULT: return fold_result(&builder, inst);
   case IR_SPECIAL: return fold_special(&builder, inst);
   case IR_FROM_GENERIC: return fold_from_generic(&builder, inst);
+  case IR_FMA: return fold_directed_fma(&builder, inst);
   case IR_FLUSH: return fold_flush(inst);
   case IR_ICMP: return fold_comparison(&builder, inst);
   case IR_SELECT: return fold_select(&builder, inst);

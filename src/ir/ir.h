@@ -73,6 +73,12 @@ typedef enum IrIntCondition {
   IR_ULE
 } IrIntCondition;
 
+// The condition that holds with the operands swapped.
+static inline IrIntCondition ir_mirror(IrIntCondition condition) {
+  return (const IrIntCondition[]){
+      IR_EQ, IR_NE, IR_SGT, IR_SLE, IR_SLT, IR_SGE, IR_UGT, IR_ULE, IR_ULT, IR_UGE}[condition];
+}
+
 // A float comparison is true if the outcome is in its set.
 typedef enum IrFloatOutcome { IR_EQUAL = 1, IR_GREATER = 2, IR_LESS = 4, IR_UNORDERED = 8 } IrFloatOutcome;
 
@@ -220,6 +226,7 @@ struct IrModule {
   VEC(IrFunction *) functions; // The kernel comes first.
   IrObjects shared;
   uint32_t block_size[3]; // What it is specialised for, or zeros.
+  bool small_grid;        // Specialised for grids with fewer than 2^31 threads along x.
   // Set by `ir_lay_out`:
   uint32_t shared_bytes; // Static shared memory. The dynamic part starts here.
   uint32_t stack_bytes;  // Local memory for the deepest chain of calls, counting a recursive function once.

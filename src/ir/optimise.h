@@ -14,6 +14,7 @@
   X(UNIFORM, "uniform")                                                                                                \
   X(SHAPES, "shapes")                                                                                                  \
   X(REGIONS, "regions")                                                                                                \
+  X(WHOLE_WARPS, "whole-warps")                                                                                        \
   X(RECOMPUTE, "recompute")                                                                                            \
   X(FULL_MASK, "full-mask")                                                                                            \
   X(WIDTH, "width")                                                                                                    \

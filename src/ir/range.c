@@ -9,7 +9,8 @@ static uint64_t special_bound(const IrModule *module, IrSpecial special) {
   if (special <= IR_THREAD_Z) return (size[0] ? size[special] : MAX_THREADS) - 1;
   if (special == IR_THREAD_RANK) return (size[0] ? size[0] * size[1] * size[2] : MAX_THREADS) - 1;
   if (special >= IR_BLOCK_SIZE_X && special <= IR_BLOCK_SIZE_Z) return MAX_THREADS;
-  if (special == IR_BLOCK_X || special == IR_GRID_SIZE_X) return MAX_GRID_X;
+  if (special == IR_BLOCK_X || special == IR_GRID_SIZE_X)
+    return (module->small_grid ? MAX_GRID_X / size[0] : MAX_GRID_X) - (special == IR_BLOCK_X);
   return special <= IR_GRID_SIZE_Z ? MAX_GRID_YZ : UINT32_MAX;
 }
 

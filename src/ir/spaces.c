@@ -51,6 +51,7 @@ static Origin transfer(const Origin *origins, const IrInst *inst) {
 
 static void give_space(IrFunction *function, IrInst *access, Origin origin) {
   if (origin == GLOBAL) access->space = IR_SPACE_GLOBAL;
+  if (origin == LOCAL && access->op == IR_ATOMIC) return; // Local memory has no atomics.
   if (!is_windowed(origin) || access->offset <= -IR_WINDOW_BYTES || access->offset >= IR_WINDOW_BYTES) return;
   IrBuilder builder = ir_builder_before(function, access);
   access->space = origin == SHARED ? IR_SPACE_SHARED : IR_SPACE_LOCAL;
@@ -80,7 +81,10 @@ unsigned ir_generic_windows(const IrModule *module) {
   VEC_EACH (function, &module->functions)
     IR_EACH_BLOCK (block, function)
       IR_EACH_INST (inst, block)
-        if (inst->op == IR_TO_GENERIC && inst->space != IR_SPACE_PARAM)
-          windows |= 1U << (ir_is_local(inst->space) ? IR_SPACE_LOCAL : IR_SPACE_SHARED);
+        for (uint32_t i = 0; inst->op != IR_BUILTIN && i < inst->arg_count; i++) {
+          const IrInst *value = inst->args[i];
+          if (value->op == IR_TO_GENERIC && value->space != IR_SPACE_PARAM)
+            windows |= 1U << (ir_is_local(value->space) ? IR_SPACE_LOCAL : IR_SPACE_SHARED);
+        }
   return windows;
 }

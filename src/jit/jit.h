@@ -19,6 +19,7 @@ typedef struct JitSpecialisation {
   // Nonzero if a kernel can reach a buffer of JIT_HUGE_BUFFER_BYTES or more. Only in such a buffer can
   // neighbouring lanes both be in bounds with a 32-bit index that wraps between them.
   uint32_t huge_buffers;
+  uint32_t huge_grid; // Nonzero if the grid has 2^31 threads or more along x.
 } JitSpecialisation;
 
 #define JIT_HUGE_BUFFER_BYTES (UINT64_C(1) << 31)

@@ -1,0 +1,141 @@
+// Atomics. A block runs on one worker, so those on shared memory are plain reads and writes.
+#include "jit/emit/access.h"
+
+static Ref combine(Code *code, IrAtomic mode, Ref old, Ref operand, Ref desired, bool flushes) {
+  switch (mode) {
+  case IR_ATOMIC_EXCHANGE: return operand;
+  case IR_ATOMIC_CAS: return choose(code, compare(code, LLVMIntEQ, old, operand), desired, old);
+  case IR_ATOMIC_ADD: return binary(code, LLVMAdd, old, operand);
+  case IR_ATOMIC_AND: return binary(code, LLVMAnd, old, operand);
+  case IR_ATOMIC_OR: return binary(code, LLVMOr, old, operand);
+  case IR_ATOMIC_XOR: return binary(code, LLVMXor, old, operand);
+  case IR_ATOMIC_SMIN: return INTRINSIC(code, "llvm.smin", old, operand);
+  case IR_ATOMIC_SMAX: return INTRINSIC(code, "llvm.smax", old, operand);
+  case IR_ATOMIC_UMIN: return INTRINSIC(code, "llvm.umin", old, operand);
+  case IR_ATOMIC_UMAX: return INTRINSIC(code, "llvm.umax", old, operand);
+  case IR_ATOMIC_INC:
+    return choose(code, compare(code, LLVMIntUGE, old, operand), LLVMConstNull(LLVMTypeOf(old)),
+                  binary_int(code, LLVMAdd, old, 1));
+  case IR_ATOMIC_DEC: return INTRINSIC(code, "llvm.umin", binary_int(code, LLVMSub, old, 1), operand);
+  default: break;
+  }
+  if (!flushes) return binary(code, LLVMFAdd, old, operand);
+  return emit_flush(code, binary(code, LLVMFAdd, emit_flush(code, old), emit_flush(code, operand)));
+}
+
+typedef struct Native {
+  LLVMAtomicRMWBinOp op;
+  const char *reduction; // NULL if LLVM has no such atomic.
+} Native;
+
+static Native native_form(IrAtomic mode) {
+  static const Native forms[IR_ATOMIC_FADD + 1] = {
+      [IR_ATOMIC_ADD] = {LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add"},
+      [IR_ATOMIC_AND] = {LLVMAtomicRMWBinOpAnd, "llvm.vector.reduce.and"},
+      [IR_ATOMIC_OR] = {LLVMAtomicRMWBinOpOr, "llvm.vector.reduce.or"},
+      [IR_ATOMIC_XOR] = {LLVMAtomicRMWBinOpXor, "llvm.vector.reduce.xor"},
+      [IR_ATOMIC_SMIN] = {LLVMAtomicRMWBinOpMin, "llvm.vector.reduce.smin"},
+      [IR_ATOMIC_SMAX] = {LLVMAtomicRMWBinOpMax, "llvm.vector.reduce.smax"},
+      [IR_ATOMIC_UMIN] = {LLVMAtomicRMWBinOpUMin, "llvm.vector.reduce.umin"},
+      [IR_ATOMIC_UMAX] = {LLVMAtomicRMWBinOpUMax, "llvm.vector.reduce.umax"},
+  };
+  return forms[mode];
+}
+
+static uint64_t identity(IrAtomic mode, unsigned bits) {
+  if (mode == IR_ATOMIC_AND || mode == IR_ATOMIC_UMIN) return UINT64_MAX;
+  return mode == IR_ATOMIC_SMIN ? low_bits(bits - 1) : mode == IR_ATOMIC_SMAX ? UINT64_C(1) << (bits - 1) : 0;
+}
+
+static const LLVMAtomicOrdering ordering = LLVMAtomicOrderingSequentiallyConsistent;
+
+// Returns the old bits, and in `swapped` whether they were the expected ones.
+static Ref compare_and_swap(Code *code, Ref pointer, Ref expected, Ref desired, Ref *swapped) {
+  Ref pair = LLVMBuildAtomicCmpXchg(code->builder, pointer, expected, desired, ordering, ordering, false);
+  *swapped = LLVMBuildExtractValue(code->builder, pair, 1, "");
+  return LLVMBuildExtractValue(code->builder, pair, 0, "");
+}
+
+static Ref apply_globally(Code *code, const IrInst *inst, Ref pointer, Ref operand, Ref desired) {
+  Native native = native_form(inst->mode);
+  Ref swapped;
+  if (native.reduction) return LLVMBuildAtomicRMW(code->builder, native.op, pointer, operand, ordering, false);
+  if (inst->mode == IR_ATOMIC_CAS) return compare_and_swap(code, pointer, operand, desired, &swapped);
+  Type bits = int_type(code, ir_bits(inst->type));
+  Ref seen = variable(code, bits), first = load(code, bits, pointer);
+  LLVMSetOrdering(first, LLVMAtomicOrderingMonotonic);
+  write_variable(code, seen, first);
+  Label retry = new_label(code), done = new_label(code);
+  jump(code, retry);
+  place_label(code, retry);
+  Ref expected = read_variable(code, seen), old = cast(code, LLVMBitCast, expected, LLVMTypeOf(operand));
+  Ref updated = as_bits(code, combine(code, inst->mode, old, operand, desired, inst->type == IR_F32));
+  write_variable(code, seen, compare_and_swap(code, pointer, expected, updated, &swapped));
+  branch_likely(code, swapped, done, retry);
+  place_label(code, done);
+  return old;
+}
+
+static Ref apply(Emitter *e, const IrInst *inst, Ref pointer, Ref operand, Ref desired) {
+  if (inst->space != IR_SPACE_SHARED) return apply_globally(e->code, inst, pointer, operand, desired);
+  Ref old = in_memory(e, load(e->code, LLVMTypeOf(operand), pointer), MEMORY_SHARED);
+  in_memory(e, store(e->code, pointer, combine(e->code, inst->mode, old, operand, desired, false)), MEMORY_SHARED);
+  return old;
+}
+
+// Reads an operand in a loop over the lanes: `*source` is a scalar, or where its vector was spilled.
+static bool prepare_operand(Emitter *e, const IrInst *operand, unsigned area, Ref *source) {
+  Value *value = value_of(e, operand);
+  bool spilled = !shape_is_uniform(value->shape);
+  *source = spilled ? spill(e, area, as_vector(e, value)) : in_lane(e, value, 0);
+  return spilled;
+}
+
+static void apply_lane_by_lane(Emitter *e, const IrInst *inst) {
+  Code *code = e->code;
+  Type type = scalar_type(e, inst->type);
+  bool used = e->function->is_used[inst->id], spilled[2] = {false, false};
+  Address stepped = address_of(e, inst, e->plan->specialisation.huge_buffers), address = scattered(e, &stepped);
+  Ref operands[2] = {NULL, NULL}, indices = spill(e, 1, address.indices);
+  for (uint32_t i = 1; i < inst->arg_count; i++)
+    spilled[i - 1] = prepare_operand(e, inst->args[i], 1 + i, &operands[i - 1]);
+  if (used && e->mask) spill(e, 0, LLVMConstNull(vector_type(e, inst->type)));
+  LaneLoop loop = begin_lanes(e);
+  for (int i = 0; i < 2; i++)
+    if (spilled[i]) operands[i] = load(code, type, element_at(code, type, operands[i], loop.lane));
+  Ref old = apply(e, inst, scattered_pointer(e, &address, indices, loop.lane), operands[0], operands[1]);
+  if (used) store(code, element_at(code, type, scratch(e, 0), loop.lane), old);
+  end_lanes(e, loop);
+  if (used) define_vector(e, inst, load(code, vector_type(e, inst->type), scratch(e, 0)));
+}
+
+// Lanes that update one address and ignore the old value first combine among themselves.
+static void apply_reduced(Emitter *e, const IrInst *inst) {
+  Ref neutral = constant_int(vector_type(e, inst->type), identity(inst->mode, ir_bits(inst->type)));
+  Ref total = INTRINSIC(e->code, native_form(inst->mode).reduction, blend(e, vector_of(e, inst->args[1]), neutral));
+  apply(e, inst, lane_pointer(e, inst, 0), total, NULL);
+}
+
+static void apply_in_c(Emitter *e, const IrInst *inst) {
+  Code *code = e->code;
+  Ref addresses = spill(e, 1, generic_addresses(e, inst));
+  spill_widened(e, scratch(e, 0), vector_of(e, inst->args[1]));
+  if (inst->arg_count > 2) spill_widened(e, scratch(e, 2), vector_of(e, inst->args[2]));
+  call_native(code, "native_atomic",
+              ARGUMENTS(lanes_struct(e), active_bits(e), int32(code, inst->mode), int32(code, inst->type), addresses,
+                        scratch(e, 0), scratch(e, 2)));
+  define_vector(e, inst, reload_narrowed(e, scratch(e, 0), inst->type));
+}
+
+void emit_atomic(Emitter *e, const IrInst *inst) {
+  Memory memory = memory_of(e, inst->space);
+  bool one_address = shape_is_uniform(shape_of(e, inst->args[0]));
+  if (memory != MEMORY_ANY && e->width == 1)
+    define_scalar(e, inst,
+                  apply(e, inst, lane_pointer(e, inst, 0), scalar_of(e, inst->args[1]),
+                        scalar_of(e, inst->args[inst->arg_count - 1])));
+  else if (memory != MEMORY_ANY && one_address && !e->function->is_used[inst->id] && native_form(inst->mode).reduction)
+    apply_reduced(e, inst);
+  else if (memory == MEMORY_ANY || (one_address && memory == MEMORY_GLOBAL)) apply_in_c(e, inst);
+  else apply_lane_by_lane(e, inst);
+}

@@ -1,0 +1,85 @@
+// The active lanes, and ways to go through them one by one.
+#include <stddef.h>
+
+#include "exec/lanes.h"
+#include "jit/emit/emit.h"
+
+Ref active_mask(Emitter *e) { return e->mask ? e->mask : constant_int(vector_type(e, IR_I1), 1); }
+Ref active_bits(Emitter *e) { return e->mask ? mask_to_bits(e->code, e->mask) : int32(e->code, low_bits(e->width)); }
+
+static Ref lowest_bit(Code *code, Ref bits) { return INTRINSIC(code, "llvm.cttz", bits, constant_int(code->i1, 1)); }
+
+Ref first_active_lane(Emitter *e) { return e->mask ? lowest_bit(e->code, active_bits(e)) : int32(e->code, 0); }
+
+Ref lane_numbers(Emitter *e) {
+  uint64_t numbers[WARP_SIZE];
+  for (unsigned lane = 0; lane < e->width; lane++) numbers[lane] = lane;
+  return constant_vector(e->code->i32, numbers, e->width);
+}
+
+Ref vote_bits(Emitter *e, Ref votes) {
+  return mask_to_bits(e->code, e->mask ? binary(e->code, LLVMAnd, e->mask, votes) : votes);
+}
+
+Ref blend(Emitter *e, Ref updated, Ref old) { return e->mask ? choose(e->code, e->mask, updated, old) : updated; }
+
+void store_column(Emitter *e, Ref pointer, Ref vector) {
+  if (e->mask) vector = blend(e, vector, in_memory(e, load(e->code, LLVMTypeOf(vector), pointer), MEMORY_FRAME));
+  in_memory(e, store(e->code, pointer, vector), MEMORY_FRAME);
+}
+
+Ref scratch(Emitter *e, unsigned index) {
+  if (!e->scratch[index]) {
+    e->scratch[index] = variable(e->code, LLVMArrayType2(e->code->i64, (uint64_t)IR_MAX_ELEMENTS * WARP_SIZE));
+    LLVMSetAlignment(e->scratch[index], 64);
+  }
+  return e->scratch[index];
+}
+
+Ref lanes_struct(Emitter *e) {
+  Code *code = e->code;
+  Ref lanes = scratch(e, SCRATCH_COUNT - 1);
+  store(code, advance_by(code, lanes, offsetof(Lanes, block)), e->block);
+  store(code, advance_by(code, lanes, offsetof(Lanes, local)), e->local);
+  store(code, advance_by(code, lanes, offsetof(Lanes, first_thread)), e->first_thread);
+  store(code, advance_by(code, lanes, offsetof(Lanes, width)), int32(code, e->width));
+  return lanes;
+}
+
+Ref spill(Emitter *e, unsigned index, Ref vector) {
+  store(e->code, scratch(e, index), vector);
+  return scratch(e, index);
+}
+
+Ref spill_widened(Emitter *e, Ref pointer, Ref vector) {
+  store(e->code, pointer, resize(e->code, as_bits(e->code, vector), e->code->i64, false));
+  return pointer;
+}
+
+Ref reload_narrowed(Emitter *e, Ref pointer, IrType type) {
+  Ref bits = resize(e->code, load(e->code, vector_type(e, IR_I64), pointer), int_type(e->code, ir_bits(type)), false);
+  return cast(e->code, LLVMBitCast, bits, scalar_type(e, type));
+}
+
+// The state is the lanes still to do or, where all are active, the next one.
+LaneLoop begin_lanes(Emitter *e) {
+  Code *code = e->code;
+  LaneLoop loop = {.state = variable(code, code->i32), .top = new_label(code)};
+  write_variable(code, loop.state, e->mask ? active_bits(e) : int32(code, 0));
+  jump(code, loop.top);
+  place_label(code, loop.top);
+  Ref state = read_variable(code, loop.state);
+  loop.lane = resize(code, e->mask ? lowest_bit(code, state) : state, code->i64, false);
+  return loop;
+}
+
+void end_lanes(Emitter *e, LaneLoop loop) {
+  Code *code = e->code;
+  Ref state = read_variable(code, loop.state);
+  Ref next =
+      e->mask ? binary(code, LLVMAnd, state, binary_int(code, LLVMSub, state, 1)) : binary_int(code, LLVMAdd, state, 1);
+  write_variable(code, loop.state, next);
+  Label done = new_label(code);
+  branch(code, compare_int(code, LLVMIntNE, next, e->mask ? 0 : e->width), loop.top, done);
+  place_label(code, done);
+}

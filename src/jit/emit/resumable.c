@@ -1,0 +1,153 @@
+// The resumable form: each region is a function that runs some lanes of one warp and hands them back to the
+// scheduler. What outlives a region lies in the frame. So do arguments and results, in its first columns.
+#include <stddef.h>
+
+#include "jit/emit/emit.h"
+#include "native/compiled.h"
+
+enum { COLUMN_BYTES = WARP_SIZE * sizeof(uint64_t) };
+
+typedef struct Resumable {
+  Emitter emitter;
+  Ref warp, frame, values;
+  Ref functions;                     // The array of CompiledFunction.
+  uint32_t (*home_after)[MAX_PARTS]; // By operation id: the offset in `values`, plus one.
+  uint32_t value_bytes;
+} Resumable;
+
+static Resumable *resumable_of(Emitter *e) { return (Resumable *)e; }
+
+static Ref home(Emitter *e, const IrInst *value, unsigned part, Type type) {
+  Resumable *form = resumable_of(e);
+  uint32_t *after = &form->home_after[value->id][part];
+  if (!*after) {
+    uint64_t size = LLVMABISizeOfType(LLVMGetModuleDataLayout(e->code->module), type);
+    *after = (uint32_t)align_up(form->value_bytes, min_u64(size, 64)) + 1;
+    form->value_bytes = *after - 1 + (uint32_t)size;
+  }
+  return advance_by(e->code, form->values, *after - 1);
+}
+
+static Ref values_of(Emitter *e, Ref frame) {
+  return load(e->code, e->code->pointer, advance_by(e->code, frame, offsetof(Frame, values)));
+}
+static Ref column(Emitter *e, Ref values, uint64_t index) {
+  return advance_by(e->code, values, (int64_t)(index * COLUMN_BYTES));
+}
+
+static void pass_in_columns(Emitter *e, const IrInst *inst, Ref values) {
+  for (uint32_t i = 0; i < inst->arg_count; i++)
+    store_column(e, column(e, values, i),
+                 resize(e->code, as_bits(e->code, vector_of(e, inst->args[i])), e->code->i64, false));
+}
+
+static void pass_to_scheduler(Emitter *e, const IrInst *inst) {
+  for (uint32_t i = 0; i < inst->arg_count; i++) {
+    Ref operand = advance_by(e->code, resumable_of(e)->warp,
+                             (int64_t)(offsetof(Warp, exchange.operands) + sizeof(uint32_t) * WARP_SIZE * i));
+    store_column(e, operand, resize(e->code, vector_of(e, inst->args[i]), e->code->i32, false));
+  }
+}
+
+static void suspend(Emitter *e, const IrInst *inst, Ref point) {
+  Resumable *form = resumable_of(e);
+  Code *code = e->code;
+  Ref lanes = active_bits(e), mode = int32(code, inst->mode);
+  if (inst->op == IR_CALL) {
+    Ref callee = advance_by(code, form->functions, (int64_t)(inst->callee->id * sizeof(CompiledFunction)));
+    call_native(code, "native_call", ARGUMENTS(form->warp, form->frame, point, lanes, callee, scratch(e, 0)));
+    pass_in_columns(e, inst, values_of(e, load(code, code->pointer, scratch(e, 0))));
+    return;
+  }
+  pass_to_scheduler(e, inst);
+  if (inst->op == IR_YIELD) call_native(code, "native_yield", ARGUMENTS(form->warp, form->frame, point, lanes));
+  else if (inst->op == IR_BARRIER)
+    call_native(code, "native_barrier", ARGUMENTS(form->warp, form->frame, point, lanes, mode));
+  else
+    call_native(code, "native_collective",
+                ARGUMENTS(form->warp, form->frame, point, lanes, int32(code, inst->op), mode));
+}
+
+static void leave(Emitter *e, const IrBlock *block) {
+  Resumable *form = resumable_of(e);
+  Code *code = e->code;
+  if (!block->successor_count) {
+    bool returns = block->last->op == IR_RETURN;
+    if (returns)
+      pass_in_columns(e, block->last,
+                      values_of(e, load(code, code->pointer, advance_by(code, form->frame, offsetof(Frame, caller)))));
+    call_native(code, returns ? "warp_return" : "warp_exit", ARGUMENTS(form->warp, form->frame, active_bits(e)));
+    return;
+  }
+  const IrBlock *target = block->successors[0];
+  Ref point = int32(code, e->function->region_of[target->id]->id);
+  pass_phis(e, block, target, false);
+  if (suspends(e->plan, target->first)) suspend(e, target->first, point);
+  else call_native(code, "native_go", ARGUMENTS(form->warp, form->frame, point, active_bits(e)));
+}
+
+static void resume(Emitter *e, const IrInst *inst) {
+  Resumable *form = resumable_of(e);
+  if (inst->op == IR_ARGUMENT || inst->op == IR_RESULT)
+    define_vector(e, inst, reload_narrowed(e, column(e, form->values, inst->index), inst->type));
+  else if (inst->type != IR_VOID)
+    define_vector(
+        e, inst,
+        load(e->code, vector_type(e, IR_I32), advance_by(e->code, form->warp, offsetof(Warp, exchange.result))));
+}
+
+static Ref emit_point(Resumable *form, const Region *region) {
+  Emitter *e = &form->emitter;
+  Code *code = e->code;
+  const IrFunction *function = e->function->function;
+  const char *name = arena_format(e->plan->arena, "%s.%u", function->name, region->id);
+  Ref point = begin_function(code, name, LLVMVoidTypeInContext(code->context), 3,
+                             (Type[]){code->pointer, code->pointer, code->i32});
+  form->warp = LLVMGetParam(point, 0);
+  form->frame = LLVMGetParam(point, 1);
+  form->values = read_field(e, code->pointer, form->frame, offsetof(Frame, values));
+  emit_context(e, read_field(e, code->pointer, form->warp, offsetof(Warp, lanes.block)));
+  e->local = read_field(e, code->pointer, form->warp, offsetof(Warp, lanes.local));
+  e->first_thread = read_field(e, code->i32, form->warp, offsetof(Warp, lanes.first_thread));
+  e->stack = function->id ? read_field(e, code->i32, form->frame, offsetof(Frame, stack)) : int32(code, 0);
+  bool at_start = !function->id && !region->id;
+  bool always_full =
+      e->plan->threads % WARP_SIZE == 0 && (at_start || (e->plan->form == FORM_WARPS && !e->plan->loses_threads));
+  emit_region(e, region, always_full ? NULL : LLVMGetParam(point, 2));
+  LLVMBuildRetVoid(code->builder);
+  return point;
+}
+
+static uint32_t column_count(const IrFunction *function) {
+  uint64_t count = function->parameters.count;
+  IR_EACH_BLOCK (block, function)
+    if (block->first->op == IR_CALL) count = max_u64(count, block->first->callee->results.count);
+  return (uint32_t)count;
+}
+
+static Ref emit_function(Resumable *form, const FunctionPlan *plan) {
+  Emitter *e = &form->emitter;
+  Code *code = e->code;
+  begin_values(e, plan);
+  form->home_after = arena_allocate(e->plan->arena, plan->function->inst_count, sizeof *form->home_after);
+  form->value_bytes = column_count(plan->function) * COLUMN_BYTES;
+  Ref *points = NEW_ARRAY(e->plan->arena, Ref, plan->regions.count);
+  VEC_EACH (region, &plan->regions) points[region->id] = emit_point(form, region);
+  Ref fields[] = {constant_table(code, LLVMConstArray2(code->pointer, points, plan->regions.count)),
+                  int32(code, align_up(form->value_bytes, 64)), int32(code, plan->function->frame_bytes)};
+  return LLVMConstStructInContext(code->context, fields, COUNT_OF(fields), false);
+}
+
+Ref emit_resumable(Code *code, Plan *plan) {
+  static const FormHooks hooks = {home, leave, resume};
+  uint32_t count = plan->module->functions.count;
+  Type described = LLVMStructTypeInContext(code->context, (Type[]){code->pointer, code->i32, code->i32}, 3, false);
+  Resumable form = {
+      .emitter = {.code = code, .plan = plan, .hooks = &hooks, .width = WARP_SIZE},
+      .functions = constant_table(code, LLVMConstNull(LLVMArrayType2(described, count))),
+  };
+  Ref *functions = NEW_ARRAY(plan->arena, Ref, count);
+  for (uint32_t i = 0; i < count; i++) functions[i] = emit_function(&form, &plan->functions[i]);
+  LLVMSetInitializer(form.functions, LLVMConstArray2(described, functions, count));
+  return form.functions;
+}

@@ -1,0 +1,168 @@
+// Accesses whose lanes are at constant distances. They are cut into pieces of lanes that lie close together, and
+// each piece is one wide access and a shuffle.
+#include "exec/launch.h"
+#include "jit/emit/access.h"
+
+enum { SHORTEST_PIECE = 4, MAX_SPREAD = 4 };
+
+// The elements from a piece's lowest to its highest.
+typedef struct Span {
+  int64_t start; // In bytes, from the run's pointer.
+  unsigned length;
+  bool overlaps; // Two lanes share an element.
+  bool has_gaps;
+} Span;
+
+static unsigned position_in(Span span, const Access *access, const Address *address, unsigned lane) {
+  return (unsigned)((address->steps[lane] - span.start) / access->size);
+}
+
+// A length of 0 means that the lanes are too far apart.
+static Span span_of(const Access *access, const Address *address, unsigned first, unsigned lanes) {
+  int64_t least = address->steps[first], most = least;
+  for (unsigned lane = first; lane < first + lanes; lane++) {
+    if ((address->steps[lane] - address->steps[first]) % access->size) return (Span){0};
+    least = address->steps[lane] < least ? address->steps[lane] : least;
+    most = address->steps[lane] > most ? address->steps[lane] : most;
+  }
+  int64_t length = (most - least) / access->size + access->elements;
+  if (length > (int64_t)lanes * (int64_t)max_u64(access->elements, MAX_SPREAD)) return (Span){0};
+  Span span = {least, (unsigned)length, false, false};
+  unsigned users[MAX_VECTOR_LENGTH] = {0};
+  for (unsigned lane = first; lane < first + lanes; lane++)
+    for (unsigned k = 0; k < access->elements; k++)
+      span.overlaps |= users[position_in(span, access, address, lane) + k]++ > 0;
+  for (unsigned i = 0; i < span.length; i++) span.has_gaps |= !users[i];
+  return span;
+}
+
+typedef struct Allowed {
+  bool overlaps, gaps;
+} Allowed;
+
+// The most lanes that every piece can have, or 0.
+static unsigned piece_size(const Access *access, const Address *address, unsigned longest, unsigned shortest,
+                           Allowed allowed) {
+  for (unsigned lanes = (unsigned)min_u64(address->run, longest); lanes >= shortest; lanes /= 2) {
+    bool fits = true;
+    for (unsigned first = 0; fits && first < access->lanes; first += lanes) {
+      Span span = span_of(access, address, first, lanes);
+      fits = span.length && (allowed.overlaps || !span.overlaps) && (allowed.gaps || !span.has_gaps);
+    }
+    if (fits) return lanes;
+  }
+  return 0;
+}
+
+// Prefers pieces that are solid. Others are kept to a register's worth of lanes, to keep their shuffles simple.
+static unsigned choose_piece(Emitter *e, const Access *access, const Address *address, Allowed allowed) {
+  unsigned register_lanes = (e->plan->cpu == JIT_CPU_AVX512 ? 64
+                             : e->plan->cpu == JIT_CPU_AVX2 ? 32
+                                                            : 16) /
+                            access->size;
+  unsigned shortest = (unsigned)min_u64(SHORTEST_PIECE, e->width);
+  unsigned longest = (unsigned)max_u64(register_lanes, shortest);
+  unsigned solid =
+      piece_size(access, address, access->elements > 1 ? longest : WARP_SIZE, shortest, (Allowed){false, false});
+  unsigned any = piece_size(access, address, longest, shortest, allowed);
+  return solid >= any ? solid : any;
+}
+
+// Gives each element of the span its lane's value from `vectors`, which hold one for each element of a lane.
+static Ref spread(Emitter *e, const Access *access, const Address *address, Span span, unsigned first, unsigned lanes,
+                  const Ref *vectors) {
+  Ref pieces[IR_MAX_ELEMENTS];
+  int sources[MAX_VECTOR_LENGTH];
+  for (unsigned i = 0; i < span.length; i++) sources[i] = -1;
+  for (unsigned k = 0; k < access->elements; k++) {
+    pieces[k] = slice(e->code, vectors[k], first, lanes);
+    for (unsigned lane = 0; lane < lanes; lane++)
+      sources[position_in(span, access, address, first + lane) + k] = (int)(k * lanes + lane);
+  }
+  return permute(e->code, concatenate(e->code, pieces, access->elements), sources, span.length);
+}
+
+static Ref spread_mask(Emitter *e, const Access *access, const Address *address, Span span, unsigned first,
+                       unsigned lanes) {
+  Ref masks[IR_MAX_ELEMENTS], mask = to_stored(e, active_mask(e));
+  for (unsigned k = 0; k < access->elements; k++) masks[k] = mask;
+  return from_stored(e, spread(e, access, address, span, first, lanes, masks),
+                     LLVMVectorType(e->code->i1, span.length));
+}
+
+// Whether inactive lanes' memory can be touched too. An active lane's is valid, the block's own memory has
+// slack around it, and no other worker writes it.
+static bool can_overreach(Emitter *e, const Access *access, const Address *address) {
+  if (access->memory == MEMORY_LOCAL) return true;
+  if (access->memory != MEMORY_SHARED || address->run != e->width) return false;
+  for (unsigned lane = 0; lane < e->width; lane++)
+    if (address->steps[lane] <= -BLOCK_SLACK_BYTES / 2 + 64 || address->steps[lane] >= BLOCK_SLACK_BYTES / 2 - 64)
+      return false;
+  return true;
+}
+
+static bool has_masked_moves(Emitter *e, const Access *access) {
+  return e->plan->cpu == JIT_CPU_AVX512 || (e->plan->cpu == JIT_CPU_AVX2 && access->size >= 4);
+}
+
+static Ref span_pointer(Emitter *e, const Address *address, Span span, unsigned first) {
+  return advance_by(e->code, address->leaders[first / address->run], span.start);
+}
+
+static Ref load_span(Emitter *e, const Access *access, Ref pointer, unsigned length, Ref mask) {
+  Code *code = e->code;
+  Type type = LLVMVectorType(access->element, length);
+  Ref loaded = !mask ? load(code, type, pointer)
+                     : intrinsic(code, "llvm.masked.load", 2, (Type[]){type, code->pointer},
+                                 ARGUMENTS(pointer, int32(code, access->size), mask, LLVMConstNull(type)));
+  return in_memory(e, loaded, access->memory);
+}
+
+static void load_pieces(Emitter *e, Access *access, const Address *address, unsigned lanes, bool masked) {
+  Ref pieces[IR_MAX_ELEMENTS][WARP_SIZE];
+  for (unsigned first = 0; first < e->width; first += lanes) {
+    Span span = span_of(access, address, first, lanes);
+    Ref mask = masked ? spread_mask(e, access, address, span, first, lanes) : NULL;
+    Ref loaded = load_span(e, access, span_pointer(e, address, span, first), span.length, mask);
+    for (unsigned k = 0; k < access->elements; k++) {
+      int sources[WARP_SIZE];
+      for (unsigned lane = 0; lane < lanes; lane++)
+        sources[lane] = (int)(position_in(span, access, address, first + lane) + k);
+      pieces[k][first / lanes] = permute(e->code, loaded, sources, lanes);
+    }
+  }
+  for (unsigned k = 0; k < access->elements; k++) access->values[k] = concatenate(e->code, pieces[k], e->width / lanes);
+}
+
+bool load_stepped(Emitter *e, Access *access, const Address *address) {
+  bool masked = e->mask && !can_overreach(e, access, address);
+  if (masked && !has_masked_moves(e, access)) return false;
+  unsigned lanes = choose_piece(e, access, address, (Allowed){.overlaps = !masked, .gaps = true});
+  if (!lanes && masked) return false;
+  load_pieces(e, access, address, lanes ? lanes : 1, masked);
+  return true;
+}
+
+bool store_stepped(Emitter *e, const Access *access, const Address *address) {
+  Code *code = e->code;
+  bool can_merge = e->plan->cpu != JIT_CPU_AVX512 && can_overreach(e, access, address);
+  bool can_mask = can_merge || has_masked_moves(e, access);
+  if (e->mask && !can_mask) return false;
+  // A masked store is slow before AVX-512, so there it does not pay just to step over gaps.
+  unsigned lanes = choose_piece(e, access, address, (Allowed){.gaps = can_merge || e->plan->cpu == JIT_CPU_AVX512});
+  if (!lanes && e->mask) return false;
+  if (!lanes) lanes = 1;
+  for (unsigned first = 0; first < e->width; first += lanes) {
+    Span span = span_of(access, address, first, lanes);
+    Ref pointer = span_pointer(e, address, span, first),
+        values = spread(e, access, address, span, first, lanes, access->values);
+    Ref mask = e->mask || span.has_gaps ? spread_mask(e, access, address, span, first, lanes) : NULL;
+    if (mask && can_merge) values = choose(code, mask, values, load_span(e, access, pointer, span.length, NULL));
+    Ref stored = !mask || can_merge
+                     ? store(code, pointer, values)
+                     : intrinsic(code, "llvm.masked.store", 2, (Type[]){LLVMTypeOf(values), code->pointer},
+                                 ARGUMENTS(values, pointer, int32(code, access->size), mask));
+    in_memory(e, stored, access->memory);
+  }
+  return true;
+}

@@ -1,0 +1,178 @@
+// Finds each value's shape and where lanes part and meet, which depend on each other. It does so twice over: for
+// the lanes of a vector, and for all the threads of a block as if they were one vector.
+#include "ir/flow.h"
+#include "jit/plan/waiting.h"
+
+typedef enum Scope { VECTOR, WHOLE_BLOCK, SCOPE_COUNT } Scope;
+
+typedef struct Analysis {
+  FunctionPlan *function;
+  ShapeTable *table;
+  Waiting *waiting[SCOPE_COUNT]; // By region id.
+  bool changed;
+} Analysis;
+
+const Shape *shape_in(const FunctionPlan *function, const Region *region, const IrInst *value) {
+  ShapeTable *table = &function->plan->table;
+  if (value->op == IR_CONST) return shape_of_constant(table, value);
+  if (function->plan->form == FORM_LANES && function->region_of[value->block->id] != region)
+    return shape_varying(table);
+  return function->shapes[value->id];
+}
+
+static BlockSet others_at(const Analysis *analysis, Scope scope, const IrBlock *block) {
+  const FunctionPlan *function = analysis->function;
+  return waiting_at(&analysis->waiting[scope][function->region_of[block->id]->id], function->position_of[block->id])
+      ->others;
+}
+
+// Whether lanes may come to the block by different edges, or at different times, and then run it together.
+static bool joins_lanes(const Analysis *analysis, Scope scope, const IrBlock *block) {
+  if (starts_region(analysis->function, block)) return analysis->function->plan->form == FORM_LANES;
+  VEC_EACH (predecessor, &block->predecessors)
+    if (set_contains(others_at(analysis, scope, predecessor), analysis->function->position_of[block->id])) return true;
+  return false;
+}
+
+// A phi's shape only ever gets more general, which is what makes the analysis end.
+static const Shape *phi_shape(const Analysis *analysis, const IrInst *phi, const bool *joins) {
+  const FunctionPlan *function = analysis->function;
+  if (joins[VECTOR]) return shape_varying(analysis->table);
+  const Shape *shape = function->shapes[phi->id];
+  VEC_EACH (predecessor, &phi->block->predecessors)
+    shape = shape_join(analysis->table, phi->type, shape,
+                       shape_in(function, function->region_of[predecessor->id], phi->args[predecessor_index]));
+  return joins[WHOLE_BLOCK] ? shape_per_warp(analysis->table, shape) : shape;
+}
+
+static const Shape *operation_shape(const Analysis *analysis, const IrInst *inst) {
+  const FunctionPlan *function = analysis->function;
+  if (function->plan->form == FORM_LANES && suspends(function->plan, inst)) return shape_varying(analysis->table);
+  const Shape *operands[3] = {0};
+  for (uint32_t i = 0; i < inst->arg_count && i < COUNT_OF(operands); i++)
+    operands[i] = shape_in(function, function->region_of[inst->block->id], inst->args[i]);
+  return shape_of_result(analysis->table, inst, operands);
+}
+
+static void visit(Analysis *analysis, const IrBlock *block) {
+  FunctionPlan *function = analysis->function;
+  const Region *region = function->region_of[block->id];
+  bool has_phis = block->first->op == IR_PHI;
+  bool joins[] = {has_phis && joins_lanes(analysis, VECTOR, block),
+                  has_phis && joins_lanes(analysis, WHOLE_BLOCK, block)};
+  IR_EACH_INST (inst, block) {
+    if (inst->type == IR_VOID) continue;
+    const Shape *shape = inst->op == IR_PHI ? phi_shape(analysis, inst, joins) : operation_shape(analysis, inst);
+    analysis->changed |= shape != function->shapes[inst->id];
+    function->shapes[inst->id] = shape;
+  }
+  const Shape *condition = block->last->op == IR_BRANCH ? shape_in(function, region, block->last->args[0]) : NULL;
+  for (Scope scope = VECTOR; scope < SCOPE_COUNT; scope++) {
+    Waiting *waiting = &analysis->waiting[scope][region->id];
+    waiting->changed = false;
+    waiting_step(waiting, function->position_of[block->id],
+                 condition && !(scope == VECTOR ? shape_is_uniform(condition) : condition->per_block));
+    analysis->changed |= waiting->changed;
+  }
+}
+
+// Whether, of the lanes that enter a region together, all that do not exit go on to one and the same region.
+static bool stays_together(const Analysis *analysis, Scope scope, const Region *region) {
+  const FunctionPlan *function = analysis->function;
+  bool *may_leave = NEW_ARRAY(function->plan->arena, bool, region->blocks.count + 1);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (uint32_t position = region->blocks.count; position-- > 0;) {
+      const IrBlock *block = region->blocks.at[position];
+      bool leaves = leaves_region(function, block);
+      for (unsigned side = 0; side < block->successor_count; side++)
+        leaves |= may_leave[successor_position(function, block, side)];
+      changed |= leaves != may_leave[position];
+      may_leave[position] = leaves;
+    }
+  }
+  VEC_EACH (block, &region->blocks) {
+    if (!leaves_region(function, block)) continue;
+    BlockSet others = others_at(analysis, scope, block);
+    function->plan->loses_threads |= others.count > 0;
+    for (uint32_t i = 0; i < others.count; i++)
+      if (may_leave[others.at[i]]) return false;
+  }
+  return true;
+}
+
+static bool may_match(const IrInst *a, const IrInst *b) {
+  if (a->op != b->op || a->mode != b->mode) return false;
+  return a->args[0] == b->args[0] || a->args[0]->op != IR_CONST || b->args[0]->op != IR_CONST;
+}
+
+static bool is_block_barrier(const Plan *plan, const IrInst *inst) {
+  return inst->op == IR_BARRIER && inst->mode != IR_BARRIER_ARRIVE && inst->args[0]->op == IR_CONST &&
+         inst->args[0]->bits < 16 &&
+         (ir_is_const(inst->args[1], 0) ||
+          (ir_is_const(inst->args[1], plan->threads) && plan->threads % WARP_SIZE == 0));
+}
+
+// A collective can run at once, for the lanes that are at it, unless some that wait elsewhere may yet come to a
+// matching one. They cannot do so through a barrier, which would wait for the lanes at the collective.
+static bool may_wait_for_lanes(const Analysis *analysis, const IrInst *collective) {
+  const FunctionPlan *function = analysis->function;
+  const Region *region = function->region_of[collective->block->id];
+  BlockSet others = others_at(analysis, VECTOR, collective->block);
+  if (!others.count || (collective->args[0]->op == IR_ACTIVEMASK && collective->args[0]->block == collective->block))
+    return false;
+  Arena *scratch = &function->plan->module->scratch;
+  bool *seen = NEW_ARRAY(scratch, bool, function->function->blocks.count);
+  IrBlocks work = {0};
+  for (uint32_t i = 0; i < others.count && others.at[i] < region->blocks.count; i++)
+    VEC_PUSH(scratch, &work, region->blocks.at[others.at[i]]);
+  while (work.count) {
+    const IrBlock *block = VEC_POP(&work);
+    if (seen[block->id] || is_block_barrier(function->plan, block->first)) continue;
+    seen[block->id] = true;
+    IR_EACH_INST (inst, block)
+      if (may_match(collective, inst)) return true;
+    for (unsigned side = 0; side < block->successor_count; side++) VEC_PUSH(scratch, &work, block->successors[side]);
+  }
+  return false;
+}
+
+static Form fastest_form(const Analysis *analysis) {
+  const FunctionPlan *function = analysis->function;
+  Form form = FORM_STRUCTURED;
+  VEC_EACH (region, &function->regions) {
+    const IrInst *first = region->blocks.at[0]->first;
+    if (!stays_together(analysis, VECTOR, region)) return FORM_LANES;
+    if (!stays_together(analysis, WHOLE_BLOCK, region) ||
+        (suspends(function->plan, first) && !is_block_barrier(function->plan, first)))
+      form = FORM_WARPS;
+    VEC_EACH (block, &region->blocks) {
+      const IrInst *cleared = NULL;
+      IR_EACH_INST (inst, block) {
+        if (!ir_has(inst, IR_COLLECTIVE) || (cleared && may_match(cleared, inst) && cleared->args[0] == inst->args[0]))
+          continue;
+        if (may_wait_for_lanes(analysis, inst)) return FORM_LANES;
+        cleared = inst;
+      }
+    }
+  }
+  return form;
+}
+
+Form analyse_divergence(FunctionPlan *function) {
+  Arena *arena = function->plan->arena;
+  Analysis analysis = {.function = function, .table = &function->plan->table, .changed = true};
+  function->shapes = NEW_ARRAY(arena, const Shape *, function->function->inst_count);
+  for (Scope scope = VECTOR; scope < SCOPE_COUNT; scope++) {
+    analysis.waiting[scope] = NEW_ARRAY(arena, Waiting, function->regions.count);
+    VEC_EACH (region, &function->regions) {
+      analysis.waiting[scope][region->id] = waiting_create(function, region, 0, region->blocks.count);
+      waiting_enter(&analysis.waiting[scope][region->id]);
+    }
+  }
+  while (analysis.changed) {
+    analysis.changed = false;
+    IR_EACH_BLOCK (block, function->function) visit(&analysis, block);
+  }
+  return function->plan->form == FORM_LANES ? FORM_LANES : fastest_form(&analysis);
+}

@@ -1,0 +1,89 @@
+// Tries the forms from the fastest to the most general.
+#include "jit/plan/plan.h"
+
+#include "ir/clone.h"
+#include "ir/flow.h"
+#include "ir/passes.h"
+
+enum { SHORT_TAIL = 8, LONG_TAIL = 2000, MAX_SAVED_BYTES = 16 << 20 };
+
+static void start_afresh(Plan *plan, const IrModule *original, Form form) {
+  ir_module_destroy(plan->module);
+  plan->module = ir_module_create();
+  if (!plan->module) fail(ERROR_NO_MEMORY, "out of memory");
+  plan->arena = &plan->module->arena;
+  plan->form = form;
+  ir_clone_module(plan->module, original);
+  specialise(plan);
+  plan->functions = NEW_ARRAY(plan->arena, FunctionPlan, plan->module->functions.count);
+}
+
+static Form analyse_at_width(Plan *plan, unsigned width) {
+  plan->width = width;
+  plan->loses_threads = false;
+  plan->table = (ShapeTable){
+      .arena = plan->arena,
+      .module = plan->module,
+      .width = width,
+      .track_uniform = ir_enabled(plan->options, IR_OPT_UNIFORM),
+      .track_offsets = ir_enabled(plan->options, IR_OPT_UNIFORM) && ir_enabled(plan->options, IR_OPT_SHAPES),
+      .generic_may_be_local = plan->generic_windows >> IR_SPACE_LOCAL & 1,
+  };
+  Form form = FORM_STRUCTURED;
+  VEC_EACH (function, &plan->module->functions) form = analyse_divergence(&plan->functions[function->id]);
+  return form;
+}
+
+static void cut_functions(Plan *plan, uint32_t max_copied_size) {
+  VEC_EACH (function, &plan->module->functions) {
+    FunctionPlan *own = &plan->functions[function->id];
+    *own = (FunctionPlan){.plan = plan, .function = function};
+    cut_regions(own, max_copied_size);
+    if (ir_enabled(plan->options, IR_OPT_RECOMPUTE)) recompute_in_regions(own);
+    ir_close_loops(function);
+    ir_remove_dead_code(function);
+  }
+  ir_finish_pass(plan->module, plan->options, "cut regions");
+}
+
+// The structured form keeps what outlives a region on the worker's stack.
+static bool fits_on_stack(const Plan *plan) {
+  uint64_t bytes = 0;
+  for (uint32_t id = 1; id < ir_kernel(plan->module)->inst_count; id++)
+    bytes += plan->functions->outlives_region[id] * sizeof(uint64_t) * align_up(plan->threads, WARP_SIZE);
+  return bytes <= MAX_SAVED_BYTES;
+}
+
+// Returns whether the kernel can keep its warps whole.
+static bool plan_whole_warps(Plan *plan, const IrModule *original, uint32_t max_copied_size) {
+  start_afresh(plan, original, FORM_STRUCTURED);
+  cut_functions(plan, max_copied_size);
+  Form form = analyse_at_width(plan, WARP_SIZE);
+  if (form == FORM_LANES) return false;
+  find_homes(plan->functions);
+  bool structured = form == FORM_STRUCTURED && fits_on_stack(plan) && ir_enabled(plan->options, IR_OPT_REGIONS);
+  plan->form = structured ? FORM_STRUCTURED : FORM_WARPS;
+  unsigned width = structured ? choose_width(plan) : WARP_SIZE;
+  if (width != WARP_SIZE && analyse_at_width(plan, width) != FORM_STRUCTURED) analyse_at_width(plan, WARP_SIZE);
+  return true;
+}
+
+void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
+  const uint32_t *size = request->specialisation.block_size;
+  *plan = (Plan){.options = request->options,
+                 .cpu = cpu,
+                 .specialisation = request->specialisation,
+                 .threads = size[0] * size[1] * size[2]};
+  bool whole =
+      request->module->functions.count == 1 && ir_enabled(plan->options, IR_OPT_WHOLE_WARPS) &&
+      (plan_whole_warps(plan, request->module, SHORT_TAIL) || plan_whole_warps(plan, request->module, LONG_TAIL));
+  if (!whole) {
+    start_afresh(plan, request->module, FORM_LANES);
+    cut_functions(plan, SHORT_TAIL);
+    analyse_at_width(plan, WARP_SIZE);
+  }
+  VEC_EACH (function, &plan->module->functions) {
+    find_homes(&plan->functions[function->id]);
+    plan->functions[function->id].loop_exits = ir_loop_exits(function);
+  }
+}

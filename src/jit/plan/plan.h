@@ -1,0 +1,84 @@
+// Everything that the JIT decides about a kernel before it emits code. None of it involves LLVM.
+//
+// Each function is cut into regions at the places where a thread may have to wait for others. A region has one
+// entry, and a vector of lanes runs it from there to the end without a pause.
+#pragma once
+#include <stdio.h>
+
+#include "jit/jit.h"
+#include "jit/plan/shape.h"
+
+typedef enum Form {
+  FORM_STRUCTURED, // The whole block goes from region to region together, in a loop over its vectors.
+  FORM_WARPS,      // Resumable. A warp's lanes stay together, so values keep their shapes.
+  FORM_LANES,      // Resumable. Any lanes may wait, so a value that outlives its region is kept for each lane.
+} Form;
+
+// Blocks are known here by their position in `blocks`. The position after the last is the region's end.
+// A block that leads to another region does nothing else, and no other block of its region leads there.
+typedef struct Region {
+  uint32_t id;
+  IrBlocks blocks;
+} Region;
+
+typedef struct FunctionPlan {
+  struct Plan *plan;
+  IrFunction *function;
+  VEC(Region *) regions; // In scheduling order.
+  Region **region_of;    // By block id, as is `position_of`.
+  uint32_t *position_of;
+  bool *loop_is_cut;          // By loop id: whether it spans regions.
+  const IrBlocks *loop_exits; // By loop id.
+  const Shape **shapes;       // By operation id, as are the rest.
+  bool *is_used;
+  bool *outlives_block;
+  bool *outlives_region;
+  const IrInst **home; // The value whose storage it uses between regions: itself, or a phi that it flows into.
+} FunctionPlan;
+
+typedef struct Plan {
+  IrModule *module; // A specialised copy.
+  Arena *arena;
+  IrOptions options;
+  JitCpu cpu;
+  JitSpecialisation specialisation;
+  Form form;
+  unsigned width;
+  uint32_t threads;
+  unsigned generic_windows; // See `ir_generic_windows`.
+  bool loses_threads;       // Whether some threads may exit while others go on to another region.
+  ShapeTable table;
+  FunctionPlan *functions;
+} Plan;
+
+// The caller destroys `plan->module`, even on failure. `cpu` is never JIT_CPU_HOST.
+void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu);
+void plan_print(FILE *out, const Plan *plan);
+
+// The steps of `plan_kernel`, one file each.
+void specialise(Plan *plan);
+unsigned choose_width(const Plan *plan);
+void cut_regions(FunctionPlan *function, uint32_t max_copied_size);
+void recompute_in_regions(FunctionPlan *function);
+void find_homes(FunctionPlan *function);
+
+// Finds the shapes. Returns the fastest form that is right for the function, which may need other regions.
+Form analyse_divergence(FunctionPlan *function);
+
+// Whether lanes pause before this operation. If so it is the first of its region, and its operands are read
+// at the end of the region before.
+bool suspends(const Plan *plan, const IrInst *inst);
+
+// The block at whose end, or in which, operand `index` of `inst` is read.
+IrBlock *reading_block(const Plan *plan, const IrInst *inst, uint32_t index);
+
+static inline bool starts_region(const FunctionPlan *function, const IrBlock *block) {
+  return !function->position_of[block->id];
+}
+
+static inline bool leaves_region(const FunctionPlan *function, const IrBlock *block) {
+  return block->successor_count == 1 && starts_region(function, block->successors[0]);
+}
+
+// The shape of `value` as `region` sees it.
+const Shape *shape_in(const FunctionPlan *function, const Region *region, const IrInst *value);

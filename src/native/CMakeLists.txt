@@ -1,0 +1,1 @@
+heddle_component(native heddle-exec heddle-builtins m)

@@ -75,7 +75,8 @@ Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *argument
   run.residency = model_resident_blocks(&device.model, run.launch.threads, run.shared_bytes);
   if (!run.residency || ir->stack_bytes > device.model.local_bytes_per_thread) return STATUS_OUT_OF_RESOURCES;
 
-  JitSpecialisation specialisation = {.huge_buffers = memory_has_huge_buffers()};
+  JitSpecialisation specialisation = {.huge_buffers = memory_has_huge_buffers(),
+                                      .huge_grid = (uint64_t)shape->grid_size[0] * shape->block_size[0] > INT32_MAX};
   for (int axis = 0; axis < 3; axis++) {
     run.launch.grid_size[axis] = shape->grid_size[axis];
     run.launch.block_size[axis] = specialisation.block_size[axis] = shape->block_size[axis];

@@ -4,7 +4,7 @@ KERNELS ?= 1000
 SEED ?= 1
 
 TOOLS := build/venv/bin
-PYTEST = $(TOOLS)/pytest --build "$(BUILD)" -n auto
+PYTEST = $(TOOLS)/pytest --build="$(BUILD)" -n auto
 C_SOURCES = $(shell find src tests -name '*.c')
 FORMATTED = $(shell find include src tests examples -name '*.[ch]' -o -name '*.cu')
 

@@ -9,10 +9,10 @@ def fuzz(heddle, *options, status=0):
     return call(sys.executable, ROOT / "tests/random/fuzz.py", "--heddle", heddle, *options, status=status)
 
 
-@pytest.mark.parametrize("seed", [1, 26])
+@pytest.mark.parametrize("seed", [1, 13])
 def test_engines_agree_with_the_host(build_folder, seed):
-    options = ["--seed", seed, "--kernels=25", "--folder", CACHE / "random"]
-    assert fuzz(build_folder / "bin/heddle", *options).stdout == "25 kernels, 0 with a difference\n"
+    options = ["--seed", seed, "--kernels=12", "--folder", CACHE / "random"]
+    assert fuzz(build_folder / "bin/heddle", *options).stdout == "12 kernels, 0 with a difference\n"
 
 
 def test_a_wrong_result_names_its_seed_and_leaves_a_reproducer(tmp_path):

@@ -53,9 +53,10 @@ enum { BLOCK_SLACK_BYTES = 4096 };
 // where they are touched.
 struct Block {
   const Launch *launch;
-  uint8_t *shared; // Static, then dynamic.
-  uint8_t *local;  // `stack_bytes` for each thread, rounded up to whole warps. See lanes.h for the layout.
-  uint8_t *state;  // The engine's, of the size that its program asks for.
+  uint8_t *shared;  // Static, then dynamic.
+  uint8_t *local;   // `stack_bytes` for each thread, rounded up to whole warps. See lanes.h for the layout.
+  uint8_t *state;   // The engine's, of the size that its program asks for.
+  uint64_t *counts; // One for each of its program's slow paths, if it has any. Only this worker writes them.
   uint32_t index[3];
   uint32_t multiprocessor;
 };
@@ -65,6 +66,13 @@ typedef enum BlockStatus {
   BLOCK_PARKED, // Its threads keep spinning. Run other blocks, then resume it on the same worker.
 } BlockStatus;
 
+// A place where compiled code does something slow, such as a gather.
+typedef struct SlowPath {
+  const char *what;
+  const char *file; // Empty without line information.
+  uint32_t line, ptx_line;
+} SlowPath;
+
 // A kernel, ready for one engine. Workers share it and never change it. They run it with the default
 // floating-point environment.
 typedef struct Program {
@@ -72,4 +80,7 @@ typedef struct Program {
   BlockStatus (*resume)(Block *block);
   size_t (*state_bytes)(const Launch *launch);
   void (*destroy)(struct Program *program);
+  const char *form;           // How compiled code runs, such as "structured, 32 lanes wide". NULL for the interpreter.
+  const SlowPath *slow_paths; // Only if the JIT was asked to count them.
+  uint32_t slow_path_count;
 } Program;

@@ -15,6 +15,7 @@ typedef enum JitOutput {
 
 // What compiled code takes for granted. It may run only launches that match. Has no padding.
 typedef struct JitSpecialisation {
+  // {0, 1, 1} stands for any one-dimensional block, and {0, 0, 0} for any block. Such code is slower.
   uint32_t block_size[3];
   // Nonzero if a kernel can reach a buffer of JIT_HUGE_BUFFER_BYTES or more. Only in such a buffer can
   // neighbouring lanes both be in bounds with a 32-bit index that wraps between them.
@@ -30,6 +31,7 @@ typedef struct JitRequest {
   IrOptions options;
   JitCpu cpu; // Asking for an object that the host cannot run is an error.
   JitOutput output;
+  bool count_slow_paths; // The code then needs `counts` in each Block.
 } JitRequest;
 
 // Returns `*size` bytes for the caller to free, or NULL on an error. Several threads may call at once.

@@ -50,8 +50,11 @@ Program *native_load(const void *object, size_t size, Error *error) {
     return NULL;
   }
   const CompiledKernel *kernel = mapped.entry;
-  *native =
-      (NativeProgram){{kernel->run_block ? kernel->run_block : start, resume, state_bytes, destroy}, mapped, kernel, 0};
+  *native = (NativeProgram){.object = mapped, .kernel = kernel};
+  native->program = (Program){.start = kernel->run_block ? kernel->run_block : start,
+                              .resume = resume,
+                              .state_bytes = state_bytes,
+                              .destroy = destroy};
   for (uint32_t i = 1; i < kernel->function_count; i++)
     native->callee_value_bytes = (uint32_t)max_u64(native->callee_value_bytes, kernel->functions[i].value_bytes);
   return &native->program;

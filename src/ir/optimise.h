@@ -11,12 +11,17 @@
   X(PROMOTE, "promote")                                                                                                \
   X(FLATTEN, "flatten")                                                                                                \
   X(HOIST, "hoist")                                                                                                    \
+  X(UNROLL, "unroll")                                                                                                  \
   X(UNIFORM, "uniform")                                                                                                \
   X(SHAPES, "shapes")                                                                                                  \
   X(REGIONS, "regions")                                                                                                \
   X(WHOLE_WARPS, "whole-warps")                                                                                        \
   X(RECOMPUTE, "recompute")                                                                                            \
   X(FULL_MASK, "full-mask")                                                                                            \
+  X(IDLE, "idle")                                                                                                      \
+  X(COMBINE, "combine")                                                                                                \
+  X(GUESS, "guess")                                                                                                    \
+  X(PREFETCH, "prefetch")                                                                                              \
   X(WIDTH, "width")                                                                                                    \
   X(LLVM, "llvm")
 

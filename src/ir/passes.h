@@ -37,6 +37,9 @@ IrPass ir_normalise_loops;
 // Moves invariant operations out of normalised loops.
 IrPass ir_hoist_invariants;
 
+// Unrolls normalised loops that run a few times, and simplifies the result.
+IrPass ir_unroll_loops;
+
 // Makes each value that leaves a normalised loop do so through a phi at the exit.
 IrPass ir_close_loops;
 

@@ -104,7 +104,7 @@ static void compile(void *argument) {
   bool thorough = ir_enabled(request->options, IR_OPT_LLVM);
   compilation->machine = target_machine(cpu, thorough);
   open_module(compilation);
-  emit_kernel(&compilation->code, &compilation->plan);
+  emit_kernel(&compilation->code, &compilation->plan, request->count_slow_paths);
   for (Ref function = LLVMGetFirstFunction(compilation->code.module); function;
        function = LLVMGetNextFunction(function))
     if (!LLVMIsDeclaration(function)) target_prepare(function, cpu);

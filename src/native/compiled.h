@@ -15,7 +15,9 @@ typedef struct CompiledFunction {
 typedef struct CompiledKernel {
   BlockStatus (*run_block)(Block *block);
   const CompiledFunction *functions;
-  uint32_t function_count;
+  const char *form;
+  const SlowPath *slow_paths;
+  uint32_t function_count, slow_path_count;
 } CompiledKernel;
 
 #define COMPILED_KERNEL_SYMBOL "heddle_kernel"

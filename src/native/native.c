@@ -54,7 +54,10 @@ Program *native_load(const void *object, size_t size, Error *error) {
   native->program = (Program){.start = kernel->run_block ? kernel->run_block : start,
                               .resume = resume,
                               .state_bytes = state_bytes,
-                              .destroy = destroy};
+                              .destroy = destroy,
+                              .form = kernel->form,
+                              .slow_paths = kernel->slow_paths,
+                              .slow_path_count = kernel->slow_path_count};
   for (uint32_t i = 1; i < kernel->function_count; i++)
     native->callee_value_bytes = (uint32_t)max_u64(native->callee_value_bytes, kernel->functions[i].value_bytes);
   return &native->program;

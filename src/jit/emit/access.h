@@ -21,6 +21,10 @@ typedef struct Access {
   Ref values[IR_MAX_ELEMENTS]; // A vector for each element.
 } Access;
 
+static inline unsigned register_bytes(const Emitter *e) {
+  return e->plan->cpu == JIT_CPU_AVX512 ? 64 : e->plan->cpu == JIT_CPU_AVX2 ? 32 : 16;
+}
+
 // address.c
 Memory memory_of(Emitter *e, IrSpace space);
 
@@ -35,6 +39,10 @@ Ref lane_pointer(Emitter *e, const IrInst *access, unsigned lane);
 
 // For a loop over the lanes of a scattered address whose indices are in `spilled`.
 Ref scattered_pointer(Emitter *e, const Address *address, Ref spilled, Ref lane);
+
+// Tests whether the active lanes of a scattered address follow each other `stride` bytes apart, within each row
+// of the block. If they do, `stepped` is the same address. Returns NULL if they never can.
+Ref test_contiguous(Emitter *e, const Address *address, unsigned stride, Address *stepped);
 
 // stepped.c. These return false, having emitted nothing, if a gather or a scatter would do better.
 bool load_stepped(Emitter *e, Access *access, const Address *address);

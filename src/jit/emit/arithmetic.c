@@ -19,6 +19,7 @@ static Ref from_bits(Code *code, Ref bits, Ref model) {
 static Ref evaluate(Emitter *e, const IrInst *inst, const Ref *operands) {
   Code *code = e->code;
   IrForm form = ir_form(inst);
+  count_slow_path(e, ir_has(inst, IR_ROUNDS) ? "directed rounding" : "64-bit division");
   for (uint32_t i = 0; i < inst->arg_count; i++) spill(e, 1 + i, operands[i]);
   call_native(code, "native_evaluate",
               ARGUMENTS(int32(code, form.op), int32(code, form.type), int32(code, form.operand), int32(code, form.mode),

@@ -96,16 +96,18 @@ static void apply_lane_by_lane(Emitter *e, const IrInst *inst) {
   Type type = scalar_type(e, inst->type);
   bool used = e->function->is_used[inst->id], spilled[2] = {false, false};
   Address stepped = address_of(e, inst, e->plan->specialisation.huge_buffers), address = scattered(e, &stepped);
+  count_slow_path(e, "atomic for each lane");
   Ref operands[2] = {NULL, NULL}, indices = spill(e, 1, address.indices);
   for (uint32_t i = 1; i < inst->arg_count; i++)
     spilled[i - 1] = prepare_operand(e, inst->args[i], 1 + i, &operands[i - 1]);
   if (used && e->mask) spill(e, 0, LLVMConstNull(vector_type(e, inst->type)));
-  LaneLoop loop = begin_lanes(e);
-  for (int i = 0; i < 2; i++)
-    if (spilled[i]) operands[i] = load(code, type, element_at(code, type, operands[i], loop.lane));
-  Ref old = apply(e, inst, scattered_pointer(e, &address, indices, loop.lane), operands[0], operands[1]);
-  if (used) store(code, element_at(code, type, scratch(e, 0), loop.lane), old);
-  end_lanes(e, loop);
+  EMIT_EACH_LANE (e, loop) {
+    Ref own[2];
+    for (int i = 0; i < 2; i++)
+      own[i] = spilled[i] ? load(code, type, element_at(code, type, operands[i], loop.lane)) : operands[i];
+    Ref old = apply(e, inst, scattered_pointer(e, &address, indices, loop.lane), own[0], own[1]);
+    if (used) store(code, element_at(code, type, scratch(e, 0), loop.lane), old);
+  }
   if (used) define_vector(e, inst, load(code, vector_type(e, inst->type), scratch(e, 0)));
 }
 
@@ -118,6 +120,7 @@ static void apply_reduced(Emitter *e, const IrInst *inst) {
 
 static void apply_in_c(Emitter *e, const IrInst *inst) {
   Code *code = e->code;
+  count_slow_path(e, "atomic for each lane");
   Ref addresses = spill(e, 1, generic_addresses(e, inst));
   spill_widened(e, scratch(e, 0), vector_of(e, inst->args[1]));
   if (inst->arg_count > 2) spill_widened(e, scratch(e, 2), vector_of(e, inst->args[2]));

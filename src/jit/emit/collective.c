@@ -30,11 +30,12 @@ static Ref permute_in_registers(Emitter *e, Ref values, Ref sources) {
 
 static Ref permute_in_memory(Emitter *e, Ref values, Ref sources) {
   Code *code = e->code;
+  count_slow_path(e, "shuffle through memory");
   Ref table = spill(e, 0, values), results = spill(e, 1, sources);
-  LaneLoop loop = begin_lanes(e);
-  Ref own = element_at(code, code->i32, results, loop.lane);
-  store(code, own, load(code, code->i32, element_at(code, code->i32, table, load(code, code->i32, own))));
-  end_lanes(e, loop);
+  EMIT_EACH_LANE (e, loop) {
+    Ref own = element_at(code, code->i32, results, loop.lane);
+    store(code, own, load(code, code->i32, element_at(code, code->i32, table, load(code, code->i32, own))));
+  }
   return load(code, LLVMTypeOf(values), results);
 }
 

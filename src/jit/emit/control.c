@@ -124,6 +124,7 @@ static void emit_full_branch(Control *control, const IrBlock *block) {
   for (unsigned side = 0; side < 2; side++) {
     if (!edges[side]) continue;
     begin_at(e, edges[side], NULL);
+    if (e->hooks->follow) e->hooks->follow(e, block, block->successors[side]);
     follow_full_edge(control, block, side);
   }
 }
@@ -268,7 +269,7 @@ static void enter(Control *control, Ref bits) {
   }
   Label partial = new_label(e->code);
   add_departure(control, control->end, 0, (Departure){NULL, partial});
-  if (!clone || (e->plan->threads < e->width)) jump(e->code, partial);
+  if (!clone || e->plan->max_threads < e->width) jump(e->code, partial);
   else
     branch_likely(e->code, compare_int(e->code, LLVMIntEQ, bits, low_bits(e->width)), full_label(control, 0), partial);
 }

@@ -40,7 +40,14 @@ typedef struct FormHooks {
   void (*leave)(Emitter *e, const IrBlock *block);
   // Emits an operation that suspends, an argument, or a call's result.
   void (*resume)(Emitter *e, const IrInst *inst);
+  // Hears that a full vector takes a branch's edge. May be NULL.
+  void (*follow)(Emitter *e, const IrBlock *from, const IrBlock *to);
 } FormHooks;
+
+typedef struct SlowPaths {
+  VEC(Ref) described; // A constant SlowPath for each.
+  Map numbers;
+} SlowPaths;
 
 struct Emitter {
   Code *code;
@@ -53,6 +60,9 @@ struct Emitter {
   uint32_t era;       // Values that were fetched in an earlier one may not dominate the current point.
   Ref mask;           // The active lanes, of which there is at least one, or NULL if all are.
 
+  const IrPlace *place;  // Of the current operation.
+  SlowPaths *slow_paths; // NULL unless they are counted.
+
   // Set by `emit_context`:
   Ref block, launch, parameters, shared;
   Ref scratch[SCRATCH_COUNT];
@@ -61,16 +71,20 @@ struct Emitter {
 };
 
 // kernel.c
-void emit_kernel(Code *code, Plan *plan);
+void emit_kernel(Code *code, Plan *plan, bool count_slow_paths);
 void emit_context(Emitter *e, Ref block);
 
 // Reads a field that does not change while a block runs.
 Ref read_field(Emitter *e, Type type, Ref pointer, size_t offset);
 Ref in_memory(Emitter *e, Ref access, Memory memory);
 
-// structured.c and resumable.c each return the two pointers of a CompiledKernel that concern them.
-Ref emit_structured(Code *code, Plan *plan);
-Ref emit_resumable(Code *code, Plan *plan);
+// slow.c
+void count_slow_path(Emitter *e, const char *what);
+Ref constant_text(Code *code, const char *text);
+
+// structured.c and resumable.c each return their form's field of a CompiledKernel.
+Ref emit_structured(Emitter start);
+Ref emit_resumable(Emitter start);
 
 // control.c. `bits` is the i32 mask of the lanes that enter, never 0, or NULL for all.
 void emit_region(Emitter *e, const Region *region, Ref bits);
@@ -117,15 +131,17 @@ Ref spill(Emitter *e, unsigned index, Ref vector);
 Ref spill_widened(Emitter *e, Ref pointer, Ref vector);
 Ref reload_narrowed(Emitter *e, Ref pointer, IrType type);
 
-// A loop over the active lanes, lowest first.
+// A loop over the active lanes, lowest first. Its body may be emitted several times, to unroll it.
 typedef struct LaneLoop {
   Ref lane; // An i64.
   Ref state;
   Label top;
+  unsigned copies_left;
 } LaneLoop;
 
 LaneLoop begin_lanes(Emitter *e);
-void end_lanes(Emitter *e, LaneLoop loop);
+void next_lane(Emitter *e, LaneLoop *loop);
+#define EMIT_EACH_LANE(e, loop) for (LaneLoop loop = begin_lanes(e); (loop).copies_left; next_lane(e, &(loop)))
 
 // values.c
 Type scalar_type(Emitter *e, IrType type);

@@ -42,14 +42,20 @@ void emit_context(Emitter *e, Ref block) {
   memset((void *)e->scratch, 0, sizeof e->scratch);
 }
 
-void emit_kernel(Code *code, Plan *plan) {
-  Ref none = LLVMConstNull(code->pointer), fields[] = {none, none, int32(code, 0)};
-  if (plan->form == FORM_STRUCTURED) {
-    fields[0] = emit_structured(code, plan);
-  } else {
-    fields[1] = emit_resumable(code, plan);
-    fields[2] = int32(code, plan->module->functions.count);
-  }
+void emit_kernel(Code *code, Plan *plan, bool count_slow_paths) {
+  SlowPaths slow = {0};
+  Emitter start = {.code = code, .plan = plan, .width = plan->width, .slow_paths = count_slow_paths ? &slow : NULL};
+  bool structured = plan->form == FORM_STRUCTURED;
+  Ref none = LLVMConstNull(code->pointer), entry = structured ? emit_structured(start) : emit_resumable(start);
+  Ref *paths = slow.described.at;
+  Ref fields[] = {
+      structured ? entry : none,
+      structured ? none : entry,
+      constant_text(code, plan_summary(plan)),
+      paths ? constant_table(code, LLVMConstArray2(LLVMTypeOf(paths[0]), paths, slow.described.count)) : none,
+      int32(code, structured ? 0 : plan->module->functions.count),
+      int32(code, slow.described.count),
+  };
   Ref kernel = constant_table(code, LLVMConstStructInContext(code->context, fields, COUNT_OF(fields), false));
   LLVMSetValueName2(kernel, COMPILED_KERNEL_SYMBOL, strlen(COMPILED_KERNEL_SYMBOL));
   LLVMSetLinkage(kernel, LLVMExternalLinkage);

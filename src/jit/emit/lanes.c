@@ -61,25 +61,28 @@ Ref reload_narrowed(Emitter *e, Ref pointer, IrType type) {
   return cast(e->code, LLVMBitCast, bits, scalar_type(e, type));
 }
 
+static unsigned unrolling(Emitter *e) { return e->mask ? 1 : (unsigned)min_u64(e->width, 4); }
+
 // The state is the lanes still to do or, where all are active, the next one.
 LaneLoop begin_lanes(Emitter *e) {
   Code *code = e->code;
-  LaneLoop loop = {.state = variable(code, code->i32), .top = new_label(code)};
-  write_variable(code, loop.state, e->mask ? active_bits(e) : int32(code, 0));
+  LaneLoop loop = {.state = variable(code, code->i64), .top = new_label(code), .copies_left = unrolling(e)};
+  write_variable(code, loop.state, e->mask ? resize(code, active_bits(e), code->i64, false) : int64(code, 0));
   jump(code, loop.top);
   place_label(code, loop.top);
   Ref state = read_variable(code, loop.state);
-  loop.lane = resize(code, e->mask ? lowest_bit(code, state) : state, code->i64, false);
+  loop.lane = e->mask ? lowest_bit(code, state) : state;
   return loop;
 }
 
-void end_lanes(Emitter *e, LaneLoop loop) {
+void next_lane(Emitter *e, LaneLoop *loop) {
   Code *code = e->code;
-  Ref state = read_variable(code, loop.state);
-  Ref next =
-      e->mask ? binary(code, LLVMAnd, state, binary_int(code, LLVMSub, state, 1)) : binary_int(code, LLVMAdd, state, 1);
-  write_variable(code, loop.state, next);
+  if (!e->mask) loop->lane = binary_int(code, LLVMAdd, loop->lane, 1);
+  if (--loop->copies_left) return;
+  Ref state = read_variable(code, loop->state);
+  Ref next = e->mask ? binary(code, LLVMAnd, state, binary_int(code, LLVMSub, state, 1)) : loop->lane;
+  write_variable(code, loop->state, next);
   Label done = new_label(code);
-  branch(code, compare_int(code, LLVMIntNE, next, e->mask ? 0 : e->width), loop.top, done);
+  branch(code, compare_int(code, LLVMIntNE, next, e->mask ? 0 : e->width), loop->top, done);
   place_label(code, done);
 }

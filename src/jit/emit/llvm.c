@@ -130,9 +130,11 @@ Ref slice(Code *code, Ref vector, unsigned first, unsigned length) {
 }
 
 Ref concatenate(Code *code, Ref *pieces, unsigned count) {
-  for (; count > 1; count /= 2)
-    for (size_t i = 0; i < count / 2; i++)
-      pieces[i] = slice_of_pair(code, pieces[2 * i], pieces[2 * i + 1], 0, 2 * length_of(pieces[2 * i]));
+  for (; count > 1; count = (count + 1) / 2)
+    for (size_t i = 0; i < count; i += 2) {
+      Ref second = i + 1 < count ? pieces[i + 1] : LLVMConstNull(LLVMTypeOf(pieces[i]));
+      pieces[i / 2] = slice_of_pair(code, pieces[i], second, 0, 2 * length_of(second));
+    }
   return pieces[0];
 }
 

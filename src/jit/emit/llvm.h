@@ -60,7 +60,7 @@ Ref extract(Code *code, Ref vector, unsigned index);
 Ref permute(Code *code, Ref vector, const int *sources, unsigned length);
 Ref slice(Code *code, Ref vector, unsigned first, unsigned length);
 
-// Joins a power of two of equal vectors, overwriting `pieces`.
+// Joins equal vectors, overwriting `pieces`. Zeros pad the result to a power of two of them.
 Ref concatenate(Code *code, Ref *pieces, unsigned count);
 
 // A vector of i1 as an i32 with a bit for each element, and back.

@@ -1,5 +1,6 @@
 // Chooses how each load and store is done.
 #include "jit/emit/access.h"
+#include <stdlib.h>
 
 // A relaxed fence only keeps LLVM from moving accesses past it.
 void emit_fence(Emitter *e, IrOrder order) {
@@ -50,6 +51,7 @@ static void move_local(Emitter *e, const IrInst *inst, Access *access) {
 static void move_generic(Emitter *e, const IrInst *inst, Access *access) {
   Code *code = e->code;
   bool is_store = inst->op == IR_STORE;
+  count_slow_path(e, "generic access");
   if (is_store) spill(e, 0, interleave(e, access));
   call_native(code, is_store ? "native_store_generic" : "native_load_generic",
               ARGUMENTS(lanes_struct(e), active_bits(e), int32(code, (uint64_t)access->size * access->elements),
@@ -57,26 +59,63 @@ static void move_generic(Emitter *e, const IrInst *inst, Access *access) {
   if (!is_store) deinterleave(e, access, scratch(e, 0));
 }
 
-// In a huge buffer the lanes can be on both sides of a wrap, which must then be looked for.
-static void move_guarded(Emitter *e, const IrInst *inst, Access *access) {
+// Uses `hoped` if `holds`, and otherwise `exact` or, if that is NULL, the instruction's exact address.
+static void move_either(Emitter *e, const IrInst *inst, Access *access, Ref holds, const Address *hoped,
+                        const Address *exact) {
   Code *code = e->code;
   Ref results[IR_MAX_ELEMENTS];
   Label sides[] = {new_label(code), new_label(code)}, done = new_label(code);
   Value *value = value_of(e, inst->args[0]), before = *value;
   for (unsigned k = 0; k < access->elements; k++)
     results[k] = variable(code, LLVMVectorType(access->element, e->width));
-  branch_likely(code, never_wraps(e, value), sides[0], sides[1]);
-  for (int exact = 0; exact < 2; exact++) {
-    place_label(code, sides[exact]);
+  branch_likely(code, holds, sides[0], sides[1]);
+  for (int side = 0; side < 2; side++) {
+    place_label(code, sides[side]);
     Access own = *access;
-    Address address = address_of(e, inst, exact);
+    Address address = !side ? *hoped : exact ? *exact : address_of(e, inst, true);
     move(e, &own, &address, inst->op == IR_STORE);
     for (unsigned k = 0; k < access->elements; k++) write_variable(code, results[k], own.values[k]);
-    *value = before;
     jump(code, done);
   }
+  *value = before; // Whatever one side made of it is not there for the other.
   place_label(code, done);
   for (unsigned k = 0; k < access->elements; k++) access->values[k] = read_variable(code, results[k]);
+}
+
+// A grid-stride loop takes steps too long for the processor to foresee. The last step is the best guess at the next.
+static void prefetch_ahead(Emitter *e, const Access *access, const Address *address, bool is_store) {
+  enum { LINE_BYTES = 64, MAX_LINES = 8, LINES_AHEAD = 12 };
+  Code *code = e->code;
+  int64_t lines =
+      (address->steps[address->run - 1] + (int64_t)access->size * access->elements + LINE_BYTES - 1) / LINE_BYTES;
+  if (address->run != e->width || lines < 1 || lines > MAX_LINES) return;
+  Ref previous = variable(code, code->i64), now = cast(code, LLVMPtrToInt, address->leaders[0], code->i64);
+  LLVMBuildStore(code->prologue, int64(code, 0), previous);
+  Ref step = binary(code, LLVMSub, now, read_variable(code, previous));
+  write_variable(code, previous, now);
+  Ref ahead = advance(
+      code, address->leaders[0],
+      binary_int(code, LLVMMul, step,
+                 getenv("PD") ? (uint64_t)atoi(getenv("PD")) : max_u64(LINES_AHEAD / (uint64_t)(lines + 1), 2)));
+  for (int64_t line = 0; line < lines; line++)
+    INTRINSIC(code, "llvm.prefetch", advance_by(code, ahead, line * LINE_BYTES), int32(code, is_store), int32(code, 3),
+              int32(code, 1));
+}
+
+static void move_directly(Emitter *e, const IrInst *inst, Access *access) {
+  IrOptions options = e->plan->options;
+  Address address = address_of(e, inst, false), stepped;
+  if (address.run && !e->mask && access->memory == MEMORY_GLOBAL && ir_enabled(options, IR_OPT_PREFETCH) &&
+      strides_over_grid(inst))
+    prefetch_ahead(e, access, &address, inst->op == IR_STORE);
+  bool guess =
+      !address.run && !access->indivisible && ir_enabled(options, IR_OPT_GUESS) && may_be_contiguous(e->function, inst);
+  Ref contiguous = guess ? test_contiguous(e, &address, access->size * access->elements, &stepped) : NULL;
+  if (contiguous) move_either(e, inst, access, contiguous, &stepped, &address);
+  else if (address.run && e->plan->specialisation.huge_buffers && shape_of(e, inst->args[0])->wrap_count)
+    move_either(e, inst, access, never_wraps(e, value_of(e, inst->args[0])), &address,
+                NULL); // Lanes may be on both sides.
+  else move(e, access, &address, inst->op == IR_STORE);
 }
 
 static bool may_be_local(Emitter *e, const IrInst *inst) {
@@ -84,16 +123,9 @@ static bool may_be_local(Emitter *e, const IrInst *inst) {
 }
 
 static void move_vectors(Emitter *e, const IrInst *inst, Access *access) {
-  if (access->memory == MEMORY_LOCAL) {
-    move_local(e, inst, access);
-  } else if (may_be_local(e, inst)) {
-    move_generic(e, inst, access);
-  } else if (e->plan->specialisation.huge_buffers && shape_of(e, inst->args[0])->wrap_count) {
-    move_guarded(e, inst, access);
-  } else {
-    Address address = address_of(e, inst, false);
-    move(e, access, &address, inst->op == IR_STORE);
-  }
+  if (access->memory == MEMORY_LOCAL) move_local(e, inst, access);
+  else if (may_be_local(e, inst)) move_generic(e, inst, access);
+  else move_directly(e, inst, access);
 }
 
 // The operation that gives element `index` of a load, if anything uses it.

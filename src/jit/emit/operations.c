@@ -60,7 +60,7 @@ static Ref special_value(Emitter *e, IrSpecial special) {
   if (special >= IR_BLOCK_X && special <= IR_BLOCK_Z)
     return read_field(e, i32, e->block, offsetof(Block, index) + sizeof(uint32_t) * (special - IR_BLOCK_X));
   if (special >= IR_BLOCK_SIZE_X && special <= IR_BLOCK_SIZE_Z)
-    return int32(e->code, e->plan->module->block_size[special - IR_BLOCK_SIZE_X]);
+    return read_field(e, i32, e->launch, offsetof(Launch, block_size) + sizeof(uint32_t) * (special - IR_BLOCK_SIZE_X));
   switch (special) {
   case IR_THREAD_RANK: return e->first_thread;
   case IR_MULTIPROCESSOR: return read_field(e, i32, e->block, offsetof(Block, multiprocessor));
@@ -93,6 +93,7 @@ static void emit_builtin(Emitter *e, const IrInst *inst) {
                  "it lies in one scratch area");
   Code *code = e->code;
   Ref values = scratch(e, 0);
+  count_slow_path(e, "builtin");
   for (uint32_t i = 0; i < inst->arg_count; i++)
     spill_widened(
         e, advance_by(code, values, (int64_t)(offsetof(BuiltinValues, operands) + sizeof(uint64_t) * WARP_SIZE * i)),
@@ -120,6 +121,7 @@ static void emit_clock(Emitter *e, const IrInst *inst) {
 }
 
 void emit_operation(Emitter *e, const IrInst *inst) {
+  e->place = inst->place;
   bool from_elsewhere =
       suspends(e->plan, inst) || inst->op == IR_ARGUMENT || (inst->op == IR_RESULT && inst->args[0]->op == IR_CALL);
   if (from_elsewhere) e->hooks->resume(e, inst);

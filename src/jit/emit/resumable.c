@@ -53,6 +53,11 @@ static void suspend(Emitter *e, const IrInst *inst, Ref point) {
   Resumable *form = resumable_of(e);
   Code *code = e->code;
   Ref lanes = active_bits(e), mode = int32(code, inst->mode);
+  e->place = inst->place;
+  count_slow_path(e, inst->op == IR_CALL      ? "call"
+                     : inst->op == IR_YIELD   ? "spin"
+                     : inst->op == IR_BARRIER ? "scheduled barrier"
+                                              : "scheduled warp operation");
   if (inst->op == IR_CALL) {
     Ref callee = advance_by(code, form->functions, (int64_t)(inst->callee->id * sizeof(CompiledFunction)));
     call_native(code, "native_call", ARGUMENTS(form->warp, form->frame, point, lanes, callee, scratch(e, 0)));
@@ -111,8 +116,8 @@ static Ref emit_point(Resumable *form, const Region *region) {
   e->first_thread = read_field(e, code->i32, form->warp, offsetof(Warp, lanes.first_thread));
   e->stack = function->id ? read_field(e, code->i32, form->frame, offsetof(Frame, stack)) : int32(code, 0);
   bool at_start = !function->id && !region->id;
-  bool always_full =
-      e->plan->threads % WARP_SIZE == 0 && (at_start || (e->plan->form == FORM_WARPS && !e->plan->loses_threads));
+  bool always_full = e->plan->threads && e->plan->threads % WARP_SIZE == 0 &&
+                     (at_start || (e->plan->form == FORM_WARPS && !e->plan->loses_threads));
   emit_region(e, region, always_full ? NULL : LLVMGetParam(point, 2));
   LLVMBuildRetVoid(code->builder);
   return point;
@@ -138,12 +143,15 @@ static Ref emit_function(Resumable *form, const FunctionPlan *plan) {
   return LLVMConstStructInContext(code->context, fields, COUNT_OF(fields), false);
 }
 
-Ref emit_resumable(Code *code, Plan *plan) {
-  static const FormHooks hooks = {home, leave, resume};
+Ref emit_resumable(Emitter start) {
+  static const FormHooks hooks = {home, leave, resume, NULL};
+  Code *code = start.code;
+  Plan *plan = start.plan;
+  start.hooks = &hooks;
   uint32_t count = plan->module->functions.count;
   Type described = LLVMStructTypeInContext(code->context, (Type[]){code->pointer, code->i32, code->i32}, 3, false);
   Resumable form = {
-      .emitter = {.code = code, .plan = plan, .hooks = &hooks, .width = WARP_SIZE},
+      .emitter = start,
       .functions = constant_table(code, LLVMConstNull(LLVMArrayType2(described, count))),
   };
   Ref *functions = NEW_ARRAY(plan->arena, Ref, count);

@@ -56,10 +56,7 @@ static unsigned piece_size(const Access *access, const Address *address, unsigne
 
 // Prefers pieces that are solid. Others are kept to a register's worth of lanes, to keep their shuffles simple.
 static unsigned choose_piece(Emitter *e, const Access *access, const Address *address, Allowed allowed) {
-  unsigned register_lanes = (e->plan->cpu == JIT_CPU_AVX512 ? 64
-                             : e->plan->cpu == JIT_CPU_AVX2 ? 32
-                                                            : 16) /
-                            access->size;
+  unsigned register_lanes = register_bytes(e) / access->size;
   unsigned shortest = (unsigned)min_u64(SHORTEST_PIECE, e->width);
   unsigned longest = (unsigned)max_u64(register_lanes, shortest);
   unsigned solid =

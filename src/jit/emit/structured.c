@@ -7,7 +7,10 @@
 
 typedef struct Structured {
   Emitter emitter;
-  uint32_t vector_count;
+  uint32_t vector_count; // At most.
+  Ref last_vector, last_lanes;
+  Idling idling; // For the current region, as is `stop`.
+  Ref stop;
   Ref vector;              // The current one's number, an i64.
   Ref (*homes)[MAX_PARTS]; // By operation id.
   Ref alive;               // Each vector's lanes, if threads can be lost.
@@ -48,6 +51,12 @@ static void resume(Emitter *e, const IrInst *barrier) {
   if (barrier->type != IR_VOID) define_scalar(e, barrier, read_variable(e->code, structured_of(e)->counted_votes));
 }
 
+static void follow(Emitter *e, const IrBlock *from, const IrBlock *to) {
+  Structured *form = structured_of(e);
+  if (to == form->idling.after && starts_region(e->function, from))
+    write_variable(e->code, form->stop, constant_int(e->code->i1, 1));
+}
+
 // The lanes of the current vector that enter the region, or NULL if all do. Goes to `skip` if none do.
 static Ref entering_lanes(Structured *form, const Region *region, Label skip) {
   Emitter *e = &form->emitter;
@@ -58,9 +67,9 @@ static Ref entering_lanes(Structured *form, const Region *region, Label skip) {
     Label some = new_label(code);
     branch_likely(code, compare_int(code, LLVMIntNE, bits, 0), some, skip);
     place_label(code, some);
-  } else if (e->plan->threads % e->width) {
-    Ref is_last = compare_int(code, LLVMIntEQ, form->vector, form->vector_count - 1);
-    bits = choose(code, is_last, int32(code, low_bits(e->plan->threads % e->width)), int32(code, low_bits(e->width)));
+  } else if (!e->plan->threads || e->plan->threads % e->width) {
+    bits = choose(code, compare(code, LLVMIntEQ, form->vector, form->last_vector), form->last_lanes,
+                  int32(code, low_bits(e->width)));
   }
   if (form->alive) store(code, alive_lanes(form), int32(code, 0));
   return bits;
@@ -72,6 +81,8 @@ static void emit_vector_loop(Structured *form, const Region *region) {
   Ref counter = variable(code, code->i64);
   Label top = new_label(code), next = new_label(code), done = new_label(code);
   write_variable(code, counter, int64(code, 0));
+  form->idling = find_idling(e->function, region);
+  write_variable(code, form->stop, constant_int(code->i1, form->idling.throughout));
   jump(code, top);
   place_label(code, top);
   form->vector = read_variable(code, counter);
@@ -84,7 +95,10 @@ static void emit_vector_loop(Structured *form, const Region *region) {
   jump(code, next);
   place_label(code, next);
   write_variable(code, counter, binary_int(code, LLVMAdd, form->vector, 1));
-  branch(code, compare_int(code, LLVMIntNE, form->vector, form->vector_count - 1), top, done);
+  Label more = new_label(code);
+  branch(code, read_variable(code, form->stop), done, more);
+  place_label(code, more);
+  branch(code, compare(code, LLVMIntNE, form->vector, form->last_vector), top, done);
   place_label(code, done);
 }
 
@@ -105,12 +119,27 @@ static void emit_whole_region(Structured *form, const Region *region, Label fini
   }
 }
 
-Ref emit_structured(Code *code, Plan *plan) {
-  static const FormHooks hooks = {home, leave, resume};
+static void count_vectors(Structured *form) {
+  Emitter *e = &form->emitter;
+  Code *code = e->code;
+  Ref threads =
+      e->plan->threads ? int32(code, e->plan->threads) : read_field(e, code->i32, e->launch, offsetof(Launch, threads));
+  Ref last = binary_int(code, LLVMSub, threads, 1);
+  form->last_vector = resize(code, binary_int(code, LLVMUDiv, last, e->width), code->i64, false);
+  form->last_lanes = binary(code, LLVMLShr, int32(code, UINT32_MAX),
+                            binary_int(code, LLVMXor, binary_int(code, LLVMAnd, last, e->width - 1), 31));
+}
+
+Ref emit_structured(Emitter start) {
+  static const FormHooks hooks = {home, leave, resume, follow};
+  Code *code = start.code;
+  Plan *plan = start.plan;
+  start.hooks = &hooks;
+  start.stack = int32(code, 0);
   const FunctionPlan *kernel = plan->functions;
   Structured form = {
-      .emitter = {.code = code, .plan = plan, .hooks = &hooks, .width = plan->width, .stack = int32(code, 0)},
-      .vector_count = (plan->threads + plan->width - 1) / plan->width,
+      .emitter = start,
+      .vector_count = (plan->max_threads + plan->width - 1) / plan->width,
       .homes = arena_allocate(plan->arena, kernel->function->inst_count, sizeof *form.homes),
       .labels = NEW_ARRAY(plan->arena, Label, kernel->regions.count),
   };
@@ -119,6 +148,8 @@ Ref emit_structured(Code *code, Plan *plan) {
   begin_values(&form.emitter, kernel);
   emit_context(&form.emitter, LLVMGetParam(function, 0));
   form.alive = plan->loses_threads ? variable(code, LLVMArrayType2(code->i32, form.vector_count)) : NULL;
+  count_vectors(&form);
+  form.stop = variable(code, code->i1);
   form.next_region = variable(code, code->i32);
   form.votes = variable(code, code->i32);
   form.counted_votes = variable(code, code->i32);

@@ -47,10 +47,14 @@ static void annotate(FILE *out, const IrInst *inst, const void *context) {
   }
 }
 
-void plan_print(FILE *out, const Plan *plan) {
+const char *plan_summary(const Plan *plan) {
   static const char *const forms[] = {"structured", "resumable by warps", "resumable by lanes"};
+  return arena_format(plan->arena, "%s, %u lane%s wide", forms[plan->form], plan->width, plan->width > 1 ? "s" : "");
+}
+
+void plan_print(FILE *out, const Plan *plan) {
   const uint32_t *size = plan->module->block_size;
-  fprintf(out, "; blocks of %ux%ux%u, %s, %u lanes wide\n", size[0], size[1], size[2], forms[plan->form], plan->width);
+  fprintf(out, "; blocks of %ux%ux%u, %s\n", size[0], size[1], size[2], plan_summary(plan));
   VEC_EACH (function, &plan->module->functions)
     ir_print_function(out, function, annotate, &plan->functions[function->id]);
 }

@@ -126,6 +126,11 @@ static bool may_wait_for_lanes(const Analysis *analysis, const IrInst *collectiv
   IrBlocks work = {0};
   for (uint32_t i = 0; i < others.count && others.at[i] < region->blocks.count; i++)
     VEC_PUSH(scratch, &work, region->blocks.at[others.at[i]]);
+  // Lanes at the region's end may have exited, or gone on to another region.
+  for (uint32_t position = 0;
+       set_contains(others, region->blocks.count) && position < function->position_of[collective->block->id];
+       position++)
+    if (leaves_region(function, region->blocks.at[position])) VEC_PUSH(scratch, &work, region->blocks.at[position]);
   while (work.count) {
     const IrBlock *block = VEC_POP(&work);
     if (seen[block->id] || is_block_barrier(function->plan, block->first)) continue;

@@ -5,7 +5,7 @@
 #include "ir/flow.h"
 #include "ir/passes.h"
 
-enum { SHORT_TAIL = 8, LONG_TAIL = 2000, MAX_SAVED_BYTES = 16 << 20 };
+enum { SHORT_TAIL = 8, LONG_TAIL = 2000, MAX_SAVED_BYTES = 16 << 20, MAX_THREADS = 1024 };
 
 static void start_afresh(Plan *plan, const IrModule *original, Form form) {
   ir_module_destroy(plan->module);
@@ -34,6 +34,15 @@ static Form analyse_at_width(Plan *plan, unsigned width) {
   return form;
 }
 
+static Form analyse_and_combine(Plan *plan) {
+  Form form = analyse_at_width(plan, WARP_SIZE);
+  bool changed = false;
+  VEC_EACH (function, &plan->module->functions)
+    changed |= ir_enabled(plan->options, IR_OPT_COMBINE) && combine_accesses(&plan->functions[function->id]);
+  ir_finish_pass(plan->module, plan->options, "combine accesses");
+  return changed ? analyse_at_width(plan, WARP_SIZE) : form;
+}
+
 static void cut_functions(Plan *plan, uint32_t max_copied_size) {
   VEC_EACH (function, &plan->module->functions) {
     FunctionPlan *own = &plan->functions[function->id];
@@ -50,7 +59,7 @@ static void cut_functions(Plan *plan, uint32_t max_copied_size) {
 static bool fits_on_stack(const Plan *plan) {
   uint64_t bytes = 0;
   for (uint32_t id = 1; id < ir_kernel(plan->module)->inst_count; id++)
-    bytes += plan->functions->outlives_region[id] * sizeof(uint64_t) * align_up(plan->threads, WARP_SIZE);
+    bytes += plan->functions->outlives_region[id] * sizeof(uint64_t) * align_up(plan->max_threads, WARP_SIZE);
   return bytes <= MAX_SAVED_BYTES;
 }
 
@@ -58,7 +67,7 @@ static bool fits_on_stack(const Plan *plan) {
 static bool plan_whole_warps(Plan *plan, const IrModule *original, uint32_t max_copied_size) {
   start_afresh(plan, original, FORM_STRUCTURED);
   cut_functions(plan, max_copied_size);
-  Form form = analyse_at_width(plan, WARP_SIZE);
+  Form form = analyse_and_combine(plan);
   if (form == FORM_LANES) return false;
   find_homes(plan->functions);
   bool structured = form == FORM_STRUCTURED && fits_on_stack(plan) && ir_enabled(plan->options, IR_OPT_REGIONS);
@@ -74,13 +83,14 @@ void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
                  .cpu = cpu,
                  .specialisation = request->specialisation,
                  .threads = size[0] * size[1] * size[2]};
+  plan->max_threads = plan->threads ? plan->threads : MAX_THREADS;
   bool whole =
       request->module->functions.count == 1 && ir_enabled(plan->options, IR_OPT_WHOLE_WARPS) &&
       (plan_whole_warps(plan, request->module, SHORT_TAIL) || plan_whole_warps(plan, request->module, LONG_TAIL));
   if (!whole) {
     start_afresh(plan, request->module, FORM_LANES);
     cut_functions(plan, SHORT_TAIL);
-    analyse_at_width(plan, WARP_SIZE);
+    analyse_and_combine(plan);
   }
   VEC_EACH (function, &plan->module->functions) {
     find_homes(&plan->functions[function->id]);

@@ -44,7 +44,8 @@ typedef struct Plan {
   JitSpecialisation specialisation;
   Form form;
   unsigned width;
-  uint32_t threads;
+  uint32_t threads; // In a block, or 0 for any number.
+  uint32_t max_threads;
   unsigned generic_windows; // See `ir_generic_windows`.
   bool loses_threads;       // Whether some threads may exit while others go on to another region.
   ShapeTable table;
@@ -61,6 +62,26 @@ unsigned choose_width(const Plan *plan);
 void cut_regions(FunctionPlan *function, uint32_t max_copied_size);
 void recompute_in_regions(FunctionPlan *function);
 void find_homes(FunctionPlan *function);
+
+// Returns whether it changed the function, whose shapes are then out of date.
+bool combine_accesses(FunctionPlan *function);
+
+// Whether the lanes of a varying address are likely to be next to each other, as they are for a clamped index.
+bool may_be_contiguous(const FunctionPlan *function, const IrInst *access);
+
+// Whether the access is in a loop that moves it on by the size of the grid.
+bool strides_over_grid(const IrInst *access);
+
+// When a structured region need not run for any more of a block's vectors.
+typedef struct Idling {
+  bool throughout;      // After the first.
+  const IrBlock *after; // After a full vector goes from the region's first block to this one.
+} Idling;
+
+Idling find_idling(const FunctionPlan *function, const Region *region);
+
+// The form and the width, in words.
+const char *plan_summary(const Plan *plan);
 
 // Finds the shapes. Returns the fastest form that is right for the function, which may need other regions.
 Form analyse_divergence(FunctionPlan *function);

@@ -362,7 +362,7 @@ static const Shape *arithmetic(ShapeTable *table, const IrInst *inst, const Shap
 
 static const Shape *thread_rank(ShapeTable *table) {
   const uint32_t *size = table->module->block_size;
-  bool alone = size[0] * size[1] * size[2] <= table->width;
+  bool alone = size[0] && size[0] * size[1] * size[2] <= table->width;
   Shape shape = runs(table, IR_I32, table->width, alone ? FULLY_KNOWN : trailing_zeros(table->width));
   for (unsigned lane = 0; lane < table->width; lane++) shape.offsets[lane] = lane;
   return finish(table, shape, false);

@@ -134,6 +134,6 @@ unsigned choose_width(const Plan *plan) {
   // A vector that straddles two rows of the block loses its shapes.
   uint32_t row = plan->module->block_size[0];
   while (row < plan->threads && row % machine.lanes == 0 && !is_power_of_two(row) && row % width) width /= 2;
-  while (width / 2 >= plan->threads) width /= 2;
+  while (width / 2 >= plan->max_threads) width /= 2;
   return width;
 }

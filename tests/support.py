@@ -20,7 +20,7 @@ def call(*command, status=0, env=None, timeout=300, **options):
     """Runs a command and checks its status, unless that is None. `env` adds to the environment."""
     words = list(map(str, command))
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HEDDLE_")}
-    environment |= {"HEDDLE_VERIFY": "1", **(env or {})}
+    environment |= {"HEDDLE_VERIFY": "1", "HEDDLE_CACHE": "0", **(env or {})}
     options.setdefault("input", "")
     done = subprocess.run(
         words,

@@ -23,6 +23,7 @@ void command_misused(const Command *command, const char *format, ...) {
 
 static void apply(const Command *command, const Option *option, const char *value) {
   if (option->flag) *option->flag = true;
+  else if (option->constant) setenv(option->variable, option->constant, true);
   else if (!*value) command_misused(command, "--%s needs a value", option->name);
   else if (option->variable) setenv(option->variable, value, true);
   else *option->value = value;
@@ -43,7 +44,8 @@ char **command_parse(const Command *command, const Option *options, OptionOrder 
   bool given[MOST_OPTIONS] = {0};
   for (int i = 0; i < MOST_OPTIONS && options[i].name; i++)
     table[i + 1] =
-        (struct option){options[i].name, options[i].flag ? no_argument : required_argument, NULL, FIRST_OPTION + i};
+        (struct option){options[i].name, options[i].flag || options[i].constant ? no_argument : required_argument, NULL,
+                        FIRST_OPTION + i};
 
   for (int found; (found = getopt_long(argc, argv, order == OPTIONS_FIRST ? "+:h" : ":h", table, NULL)) != -1;) {
     if (found == 'h') {

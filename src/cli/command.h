@@ -11,11 +11,12 @@ typedef struct Command {
   int (*run)(int argc, char **argv); // argv[0] is the command's name. Returns the exit status.
 } Command;
 
-extern const Command run_command, info_command, dump_command;
+extern const Command run_command, info_command, dump_command, cache_command;
 
-// An option sets a HEDDLE_* `variable`, or stores its `value`, or else takes no value and sets its `flag`.
+// An option sets a HEDDLE_* `variable`, or stores its `value`. Or it takes no value, and then it sets its `flag`, or
+// sets its variable to a `constant`.
 typedef struct Option {
-  const char *name, *variable;
+  const char *name, *variable, *constant;
   const char **value;
   bool *flag;
 } Option;

@@ -56,6 +56,7 @@ static int run(int argc, char **argv) {
                                    {"threads", .variable = "HEDDLE_THREADS"},
                                    {"cpu", .variable = "HEDDLE_CPU"},
                                    {"disable", .variable = "HEDDLE_DISABLE"},
+                                   {"stats", .variable = "HEDDLE_STATS", .constant = "1"},
                                    {0}};
   Settings settings;
   char **arguments = command_parse(&run_command, options, OPTIONS_FIRST, argc, argv, &settings);
@@ -78,6 +79,7 @@ const Command run_command = {
     "  --engine auto|jit|interp          HEDDLE_ENGINE   jit never falls back to the interpreter\n"
     "  --threads N                       HEDDLE_THREADS  worker threads (default: one for each core)\n"
     "  --cpu host|avx512|avx2|baseline   HEDDLE_CPU      the instructions that the JIT may use\n"
-    "  --disable NAME,...|all            HEDDLE_DISABLE  optimisations to switch off; `heddle info` lists them\n\n"
+    "  --disable NAME,...|all            HEDDLE_DISABLE  optimisations to switch off; `heddle info` lists them\n"
+    "  --stats                           HEDDLE_STATS=1  at exit, show each kernel's time, engine and slow paths\n\n"
     "Example:\n  heddle run --threads 4 ./simulation input.txt\n",
     run};

@@ -1,15 +1,16 @@
 #include "device/compiler.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "device/build_id.h"
 #include "device/host.h"
 
 static _Atomic(JitCompile *) compile;
+static _Atomic(void *) inside_llvm;
 static _Thread_local bool in_compiler;
 static atomic_bool disowned, exiting;
 static atomic_int compilations;
@@ -35,7 +36,7 @@ static bool find_from(const char *file, const char *relative, char path[PATH_MAX
   return !access(path, F_OK);
 }
 
-static bool find(char path[PATH_MAX]) {
+bool compiler_find(char path[PATH_MAX]) {
   if (find_from(host_file_at(&compile), "", path)) return true;
   char executable[PATH_MAX] = "";
   return readlink("/proc/self/exe", executable, sizeof executable - 1) > 0 &&
@@ -44,13 +45,14 @@ static bool find(char path[PATH_MAX]) {
 
 static JitCompile *load(Error *error) {
   char path[PATH_MAX];
-  if (!find(path)) {
+  if (!compiler_find(path)) {
     error_set(error, ERROR_SYSTEM, JIT_LIBRARY " is missing; rebuild Heddle, or run with --engine interp");
     return NULL;
   }
   in_compiler = true;
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   in_compiler = false;
+  if (library) inside_llvm = dlsym(library, "LLVMGetVersion");
   JitCompile *entry = library ? (JitCompile *)dlsym(library, JIT_ENTRY) : NULL;
   if (!entry) error_set(error, ERROR_SYSTEM, "cannot load the JIT (%s); run with --engine interp", dlerror());
   return entry;
@@ -66,6 +68,8 @@ bool compiler_load(Error *error) {
 }
 
 bool compiler_is_loaded(void) { return compile; }
+bool compiler_build_id(Digest *id) { return build_id_at((void *)compile, id); }
+const char *compiler_llvm_path(void) { return host_file_at(inside_llvm); }
 
 typedef struct Call {
   const JitRequest *request;

@@ -7,6 +7,7 @@
 #include "device/callbacks.h"
 #include "device/device.h"
 #include "device/idle.h"
+#include "device/stats.h"
 
 enum { CREW_OPEN = 1 << 30, LINGER_NANOSECONDS = 1500 };
 
@@ -35,7 +36,12 @@ static bool has_operation(Stream *stream, bool linger) {
   return completed < stream->known_submitted;
 }
 
+static Stats *stats_of(const Operation *operation) {
+  return operation->kind == OPERATION_KERNEL ? operation->kernel.stats : NULL;
+}
+
 static void open_up(Stream *stream, const Operation *operation) {
+  if (stats_of(operation)) stream->began = host_nanoseconds();
   atomic_store_explicit(&stream->next_unit, 0, memory_order_relaxed);
   if (operation->units == 1 || device.settings.threads == 1) return;
   stream->crew |= CREW_OPEN;
@@ -82,6 +88,7 @@ bool crew_leave(Stream *stream) {
 void crew_complete(Stream *stream) {
   Operation *operation = crew_operation(stream);
   if (operation->kind == OPERATION_TRANSFER && operation->transfer.owns_source) free(operation->transfer.from.start);
+  if (stats_of(operation)) stats_add_launch(stats_of(operation), host_nanoseconds() - stream->began);
   output_finish(&stream->output);
   if (stream->failure) device_fail(atomic_exchange(&stream->failure, STATUS_OK));
   uint64_t completed = ++stream->completed, wake_at = stream->wake_at;

@@ -10,6 +10,7 @@
 #include "device/memory.h"
 #include "device/module.h"
 #include "device/output.h"
+#include "device/stats.h"
 
 // How long an exiting program waits for work that it left queued. A kernel may be waiting for the host for ever.
 enum { EXIT_GRACE_NANOSECONDS = 1000000000 };
@@ -57,6 +58,8 @@ static void finish_at_exit(void) {
   while (!streams_are_idle() && !callbacks_inside() && host_nanoseconds() < deadline)
     nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
   output_flush();
+  if (device.settings.cache.enabled) modules_record_debts();
+  if (device.settings.stats) stats_report();
 }
 
 static void mark_forked(void) { device.forked = true; }

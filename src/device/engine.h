@@ -1,36 +1,48 @@
-// Chooses the engine for a kernel's blocks. Under `auto` a kernel starts in the interpreter and is compiled in
-// the background once that has cost a few milliseconds.
+// Chooses the engine for a kernel's blocks. Code from the cache runs at once. Otherwise, under `auto`, a kernel starts
+// in the interpreter, and is compiled in the background once that has cost a fraction of what compiling will.
 #pragma once
 #include <stdatomic.h>
 
-#include "exec/launch.h"
-#include "jit/jit.h"
+#include "device/digest.h"
+#include "device/stats.h"
 
-// A kernel under one specialisation.
+// A kernel under one specialisation. A kernel has a bounded number: past a few block sizes, the rest share code.
 typedef struct Variant Variant;
 
-// All the code of one kernel. The owner sets `ir`, which must have been through `ir_optimise`, and zeroes the rest.
+// All the code of one kernel. The owner sets `ir`, which must have been through `ir_optimise`, and `ptx`, the digest
+// of the text that it came from, and zeroes the rest.
 typedef struct KernelCode {
   IrModule *ir;
+  Digest ptx;
   Program *interpreted;
   _Atomic(Variant *) variants;
 } KernelCode;
 
-// Returns the variant, or NULL if there is none yet. Any thread may call.
-Variant *engine_find(const KernelCode *code, JitSpecialisation specialisation);
+// Returns the variant that runs such launches, or NULL if there is none yet. Any thread may call.
+Variant *engine_find(const KernelCode *code, JitSpecialisation launch);
 
-// Adds a variant that is ready to run, or returns NULL on an error. Calls for one kernel must not overlap,
-// and need a large stack.
-Variant *engine_add(KernelCode *code, JitSpecialisation specialisation, Error *error);
+// Adds that variant, ready to run, unless it would have to be compiled and `may_compile` is false. Returns false on
+// an error. Calls for one kernel must not overlap, and need a large stack.
+bool engine_add(KernelCode *code, JitSpecialisation launch, bool may_compile, Error *error);
 
 // Whether a background compilation still reads the kernel.
 bool engine_is_busy(const KernelCode *code);
+
+// For the end of the process. Tells later runs what the interpreter has cost, so that a kernel whose program always
+// ends before it is compiled still reaches the cache.
+void engine_record_debts(const KernelCode *code);
 
 // Frees the code, its IR included.
 void engine_destroy(KernelCode *code);
 
 const char *variant_name(const Variant *variant);
 
-// The program for the next blocks. If `*warming_up`, tell `variant_account` how long they took.
+// NULL unless the user asked for statistics.
+Stats *variant_stats(const Variant *variant);
+
+void variant_note_launch(Variant *variant);
+
+// The program for the next blocks, which may mean waiting for the compiler. If `*warming_up`, tell `variant_account`
+// how long they took.
 const Program *variant_program(Variant *variant, bool *warming_up);
 void variant_account(Variant *variant, uint64_t blocks, uint64_t nanoseconds);

@@ -82,6 +82,8 @@ Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *argument
     run.launch.block_size[axis] = specialisation.block_size[axis] = shape->block_size[axis];
   }
   TRY(kernel_specialise(kernel, specialisation, &run.variant));
+  variant_note_launch(run.variant);
+  run.stats = variant_stats(run.variant);
   faults_claim_signals();
 
   Operation *operation = stream_append(stream, OPERATION_KERNEL);

@@ -9,7 +9,7 @@
 #include "device/pool.h"
 #include "ptx/fatbin.h"
 
-static PtxModule *parse(const void *fatbin, Error *error) {
+static PtxModule *parse(const void *fatbin, Digest *digest, Error *error) {
   const char *origin = host_file_at(fatbin);
   size_t size = fatbin_size(fatbin, SIZE_MAX), text_size;
   if (!size) {
@@ -18,6 +18,7 @@ static PtxModule *parse(const void *fatbin, Error *error) {
   }
   char *text = fatbin_extract_ptx(fatbin, size, device.model.capability, &text_size, error);
   PtxModule *ptx = text ? ptx_parse(text, text_size, origin, error) : NULL;
+  if (ptx) *digest = digest_of(text, text_size);
   free(text);
   return ptx;
 }
@@ -72,7 +73,8 @@ static bool place_variables(Image *image, Error *error) {
 }
 
 bool image_load(Image *image, const void *fatbin, Error *error) {
-  *image = (Image){.ptx = parse(fatbin, error)};
+  *image = (Image){0};
+  image->ptx = parse(fatbin, &image->digest, error);
   if (image->ptx && place_variables(image, error)) return true;
   image_destroy(image);
   return false;

@@ -1,9 +1,11 @@
 // One PTX module in the device's memory: its parsed text and its variables.
 #pragma once
+#include "device/digest.h"
 #include "ptx/ptx.h"
 
 typedef struct Image {
   PtxModule *ptx;
+  Digest digest;       // Of the text.
   uint64_t *addresses; // Of each variable, or 0 for an external one.
 } Image;
 

@@ -68,6 +68,7 @@ static Status allocate(MemoryKind kind, size_t size, unsigned flags, void **star
   uint64_t limit = device.model.memory_bytes;
   if (kind == MEMORY_HEAP) limit = min_u64(limit, device.limits[LIMIT_HEAP]);
   if (size > limit || *usage_of(kind) + align_up(size, pool->alignment) > limit) return STATUS_NO_MEMORY;
+  if ((kind & MEMORY_ANY_VARIABLE) && size >= POOL_LARGE_BYTES) pool_drop_spares(pool);
   void *bytes = pool_take(pool, size);
   if (!bytes) return STATUS_NO_MEMORY;
   if (insert((MemoryObject){bytes, size, kind, flags})) {
@@ -141,5 +142,7 @@ void memory_reset(void) {
     next = entry->next;
     if (!(entry->object.kind & MEMORY_ANY_VARIABLE)) erase(entry);
   }
+  pool_drop_spares(&buffers);
+  pool_drop_spares(&heap);
   pthread_mutex_unlock(&lock);
 }

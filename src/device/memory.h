@@ -30,7 +30,7 @@ typedef struct MemoryObject {
   unsigned flags; // The API's.
 } MemoryObject;
 
-// `size` is not zero.
+// `size` is not zero. A variable of POOL_LARGE_BYTES or more starts as zeros.
 Status memory_allocate(MemoryKind kind, size_t size, unsigned flags, void **start);
 Status memory_register(void *start, size_t size, unsigned flags);
 

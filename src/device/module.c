@@ -171,6 +171,7 @@ typedef struct Build {
   Symbol *symbol;
   Kernel *kernel;
   JitSpecialisation specialisation;
+  bool may_compile;
   const char *kernel_name;
   Status status;
 } Build;
@@ -259,6 +260,7 @@ static bool bind_kernel(Symbol *symbol) {
       kernel->entry = &image->ptx->kernels.at[j];
       kernel->name = kernel->entry->name;
       kernel->symbols = image->addresses;
+      kernel->code.ptx = image->digest;
       return true;
     }
   }
@@ -313,21 +315,35 @@ Status module_find_variable(const void *key, void **address, size_t *size) {
 }
 
 static bool specialise_step(Build *build, Error *error) {
-  return engine_add(&build->kernel->code, build->specialisation, error);
+  return engine_add(&build->kernel->code, build->specialisation, build->may_compile, error);
 }
 
-Status kernel_specialise(Kernel *kernel, JitSpecialisation specialisation, Variant **variant) {
-  if ((*variant = engine_find(&kernel->code, specialisation))) return STATUS_OK;
-  Error repeated_below;
-  if (device.settings.engine == ENGINE_JIT) compiler_load(&repeated_below);
+static Status add_variant(Kernel *kernel, JitSpecialisation specialisation, bool may_compile, Variant **variant) {
   pthread_mutex_lock(&building);
   if (!kernel->code_failure && !engine_find(&kernel->code, specialisation))
-    kernel->code_failure = run_build(
-        (Build){specialise_step, .kernel = kernel, .specialisation = specialisation, .kernel_name = kernel->name});
+    kernel->code_failure = run_build((Build){specialise_step, .kernel = kernel, .specialisation = specialisation,
+                                             .may_compile = may_compile, .kernel_name = kernel->name});
   *variant = engine_find(&kernel->code, specialisation);
   Status status = *variant ? STATUS_OK : kernel->code_failure;
   pthread_mutex_unlock(&building);
   return status;
+}
+
+Status kernel_specialise(Kernel *kernel, JitSpecialisation specialisation, Variant **variant) {
+  if ((*variant = engine_find(&kernel->code, specialisation))) return STATUS_OK;
+  TRY(add_variant(kernel, specialisation, compiler_is_loaded(), variant));
+  if (*variant) return STATUS_OK;
+  Error repeated_below;
+  compiler_load(&repeated_below);
+  return add_variant(kernel, specialisation, true, variant);
+}
+
+void modules_record_debts(void) {
+  pthread_mutex_lock(&registry);
+  for (const Module *module = modules; module; module = module->next)
+    for (const Symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+      engine_record_debts(&symbol->kernel.code);
+  pthread_mutex_unlock(&registry);
 }
 
 void modules_reset(void) {

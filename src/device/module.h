@@ -40,5 +40,8 @@ Status module_find_variable(const void *key, void **address, size_t *size);
 
 Status kernel_specialise(Kernel *kernel, JitSpecialisation specialisation, Variant **variant);
 
+// `engine_record_debts` for every kernel.
+void modules_record_debts(void);
+
 // Gives variables their initial values again, and kernels their default attributes.
 void modules_reset(void);

@@ -29,6 +29,7 @@ typedef struct Transfer {
 typedef struct KernelRun {
   Launch launch; // Its program is chosen for each block, from `variant`.
   struct Variant *variant;
+  struct Stats *stats;   // The variant's, if it has any.
   uint32_t shared_bytes; // Static and dynamic.
   uint32_t residency;    // How many of its blocks a worker may hold at once.
 } KernelRun;

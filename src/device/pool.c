@@ -1,6 +1,7 @@
 #include "device/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "base/bits.h"
@@ -8,6 +9,7 @@
 
 enum {
   SLAB_BYTES = 16 << 20,
+  MOST_SPARE_BYTES = 64 << 20,
   MARGIN_BYTES = 64 << 10,
   // Successive large buffers start this much further into their first huge page. Otherwise their equal indices
   // would compete for one set of every cache.
@@ -24,7 +26,42 @@ static size_t large_mapping_bytes(size_t offset, size_t size) {
   return align_up(offset + size + MARGIN_BYTES, PAGE_BYTES);
 }
 
+// Cuts a large buffer down from `size` to `kept` bytes. With none, all of its mapping goes.
+static void shrink_large(char *bytes, size_t size, size_t kept) {
+  size_t offset = (uintptr_t)bytes % HUGE_PAGE_BYTES;
+  size_t from = kept ? large_mapping_bytes(offset, kept) : 0, to = large_mapping_bytes(offset, size);
+  if (from < to) munmap(bytes - offset + from, to - from);
+}
+
+// Takes a spare off the list, keeping `kept` bytes of it.
+static void *cut_spare(Pool *pool, uint32_t index, size_t kept) {
+  struct Spare spare = pool->spares[index];
+  memmove(pool->spares + index, pool->spares + index + 1, (--pool->spare_count - index) * sizeof spare);
+  pool->spare_bytes -= spare.size;
+  shrink_large(spare.bytes, spare.size, kept);
+  return spare.bytes;
+}
+
+void pool_drop_spares(Pool *pool) {
+  while (pool->spare_count) cut_spare(pool, 0, 0);
+}
+
+static void give_large(Pool *pool, char *bytes, size_t size) {
+  if (size > MOST_SPARE_BYTES) {
+    shrink_large(bytes, size, 0);
+    return;
+  }
+  while (pool->spare_count == POOL_SPARE_COUNT || pool->spare_bytes + size > MOST_SPARE_BYTES) cut_spare(pool, 0, 0);
+  pool->spares[pool->spare_count++] = (struct Spare){bytes, size};
+  pool->spare_bytes += size;
+}
+
 static void *take_large(Pool *pool, size_t size) {
+  for (uint32_t i = pool->spare_count; i--;)
+    if (pool->spares[i].size >= size && pool->spares[i].size - size <= size / 8) return cut_spare(pool, i, size);
+  // Spares make way for new pages, so they never add to the most that the program's buffers have needed at once.
+  for (size_t left = pool->spare_bytes - min_u64(pool->spare_bytes, size); pool->spare_bytes > left;)
+    cut_spare(pool, 0, 0);
   size_t offset = (size_t)(pool->large_count++ % STAGGER_STEPS + 1) * STAGGER_BYTES;
   size_t length = large_mapping_bytes(offset, size);
   char *mapping = map(length + HUGE_PAGE_BYTES);
@@ -61,8 +98,7 @@ void *pool_take(Pool *pool, size_t size) {
 
 void pool_give(Pool *pool, void *bytes, size_t size) {
   if (size >= POOL_LARGE_BYTES) {
-    size_t offset = (uintptr_t)bytes % HUGE_PAGE_BYTES;
-    munmap((char *)bytes - offset, large_mapping_bytes(offset, size));
+    give_large(pool, bytes, size);
     return;
   }
   struct FreeList *list = &pool->free[size_class(pool, &size)];

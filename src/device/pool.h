@@ -4,8 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A large buffer has a mapping to itself.
-enum { POOL_LARGE_BYTES = 1 << 20, POOL_CLASS_COUNT = 4 * 18 };
+// A large buffer has a mapping to itself. A few that were given back are kept as spares, since new pages are slow.
+enum { POOL_LARGE_BYTES = 1 << 20, POOL_SPARE_COUNT = 16, POOL_CLASS_COUNT = 4 * 18 };
 
 typedef struct Pool {
   size_t alignment;
@@ -14,9 +14,15 @@ typedef struct Pool {
     void **at;
     size_t count, capacity;
   } free[POOL_CLASS_COUNT];
-  uint32_t large_count;
+  struct Spare {
+    char *bytes;
+    size_t size;
+  } spares[POOL_SPARE_COUNT]; // Oldest first.
+  size_t spare_bytes;
+  uint32_t spare_count, large_count;
 } Pool;
 
-// Returns NULL if the system has no more. The bytes of a buffer that is not large may be stale.
+// Returns NULL if the system has no more. The bytes may be stale, unless the buffer is large and there are no spares.
 void *pool_take(Pool *pool, size_t size);
 void pool_give(Pool *pool, void *bytes, size_t size);
+void pool_drop_spares(Pool *pool);

@@ -1,11 +1,14 @@
 #include "device/settings.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
 #include "device/host.h"
+
+enum { DEFAULT_CACHE_BYTES = 256 << 20 };
 
 const char *const engine_names[] = {"auto", "jit", "interp", NULL};
 const char *const cpu_names[] = {"host", "avx512", "avx2", "baseline", NULL};
@@ -49,12 +52,47 @@ static bool read_disabled(uint32_t *disabled, Error *error) {
   return error_set(error, ERROR_MALFORMED, "HEDDLE_DISABLE: %s", cause.message);
 }
 
+static bool read_switch(const char *name, bool by_default, bool *on, Error *error) {
+  unsigned chosen;
+  if (!read_choice(name, (const char *const[]){"0", "1", NULL}, &chosen, error)) return false;
+  *on = variable(name) ? chosen : by_default;
+  return true;
+}
+
+static bool read_cache_size(uint64_t *bytes, Error *error) {
+  static const char units[] = "KMG";
+  const char *value = variable("HEDDLE_CACHE_SIZE");
+  *bytes = DEFAULT_CACHE_BYTES;
+  if (!value) return true;
+  char *end;
+  uint64_t count = strtoull(value, &end, 10);
+  const char *unit = *end && !end[1] ? strchr(units, toupper((unsigned char)*end)) : NULL;
+  if (!isdigit((unsigned char)*value) || !unit || count > UINT32_MAX)
+    return error_set(error, ERROR_MALFORMED, "HEDDLE_CACHE_SIZE is '%s'; set it to a size such as 500K, 64M or 2G",
+                     value);
+  *bytes = count << 10 * (unit - units + 1);
+  return true;
+}
+
+// The XDG specification has a relative path ignored. A program with raised privileges gets no cache.
+static void find_cache_folder(char folder[PATH_MAX]) {
+  const char *base = secure_getenv("XDG_CACHE_HOME"), *below = "";
+  if (!base || *base != '/') {
+    base = secure_getenv("HOME");
+    below = "/.cache";
+  }
+  if (!base || *base != '/' || snprintf(folder, PATH_MAX, "%s%s/heddle", base, below) >= PATH_MAX) *folder = '\0';
+}
+
 bool settings_read(Settings *settings, Error *error) {
-  unsigned engine, cpu, verify;
-  if (!read_choice("HEDDLE_ENGINE", engine_names, &engine, error) ||
-      !read_choice("HEDDLE_CPU", cpu_names, &cpu, error) ||
-      !read_choice("HEDDLE_VERIFY", (const char *const[]){"0", "1", NULL}, &verify, error))
+  unsigned engine, cpu;
+  if (!read_choice("HEDDLE_ENGINE", engine_names, &engine, error) || !read_choice("HEDDLE_CPU", cpu_names, &cpu, error))
     return false;
-  *settings = (Settings){.engine = engine, .cpu = cpu, .options.verify = verify};
-  return read_threads(&settings->threads, error) && read_disabled(&settings->options.disabled, error);
+  *settings = (Settings){.engine = engine, .cpu = cpu};
+  find_cache_folder(settings->cache.folder);
+  return read_threads(&settings->threads, error) && read_disabled(&settings->options.disabled, error) &&
+         read_switch("HEDDLE_VERIFY", false, &settings->options.verify, error) &&
+         read_switch("HEDDLE_STATS", false, &settings->stats, error) &&
+         read_switch("HEDDLE_CACHE", true, &settings->cache.enabled, error) &&
+         read_cache_size(&settings->cache.limit_bytes, error);
 }

@@ -1,5 +1,6 @@
 // What the user chose through HEDDLE_* variables.
 #pragma once
+#include "device/cache.h"
 #include "jit/jit.h"
 
 typedef enum Engine { ENGINE_AUTO, ENGINE_JIT, ENGINE_INTERP } Engine;
@@ -11,6 +12,8 @@ typedef struct Settings {
   uint32_t threads;  // HEDDLE_THREADS, or as many as the affinity mask and the cgroup allow.
   JitCpu cpu;        // HEDDLE_CPU
   IrOptions options; // HEDDLE_DISABLE and HEDDLE_VERIFY
+  bool stats;        // HEDDLE_STATS
+  Cache cache;       // HEDDLE_CACHE, HEDDLE_CACHE_SIZE and XDG_CACHE_HOME
 } Settings;
 
 // The variables' spellings, indexed by Engine and by JitCpu. Each list ends with NULL.

@@ -34,6 +34,7 @@ struct Stream {
 
   _Alignas(CACHE_LINE_BYTES) _Atomic Status failure; // Of the running operation.
   Output output;
+  uint64_t began; // When it did, if it is a kernel with statistics.
 
   _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t next_unit;
   Stream *next_callback;

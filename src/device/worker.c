@@ -117,13 +117,16 @@ static void kernel_chunk(Worker *worker, Task *task) {
   Seat *seat = worker->free_seats;
   bool warming_up;
   seat->task = task;
-  if (!seat_prepare(seat, task->stream, run, variant_program(run->variant, &warming_up))) {
+  const Program *program = variant_program(run->variant, &warming_up);
+  if (!seat_prepare(seat, task->stream, run, program)) {
     services_report(seat, STATUS_NO_MEMORY, "there is no memory left for its shared and local memory");
     return;
   }
+  if (run->stats) seat->block.counts = stats_counts(run->stats, program, worker->number);
   bool timed = warming_up || !task->exhausted;
   uint64_t first = task->next, began = timed ? host_nanoseconds() : 0;
   if (take_turn(seat, start_blocks) == BLOCK_PARKED) park(worker);
+  if (run->stats) stats_add_blocks(run->stats, program, task->next - first);
   if (!timed || task->next == first) return;
   uint64_t blocks = task->next - first, elapsed = host_nanoseconds() - began + 1;
   task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * CHUNK_NANOSECONDS / elapsed);

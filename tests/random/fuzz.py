@@ -68,7 +68,7 @@ def compiled(text: str, build: str, folder: Path) -> Path:
 def digests(command: Sequence[str | Path], seeds: Sequence[int]) -> dict[int, str]:
     """Each kernel's digest, or how it failed. After a failure the program starts again at the next kernel."""
     results: dict[int, str] = {}
-    environment = os.environ | {"HEDDLE_VERIFY": "1"}
+    environment = os.environ | {"HEDDLE_VERIFY": "1", "HEDDLE_CACHE": "0"}
     while waiting := [seed for seed in seeds if seed not in results]:
         done = subprocess.run(
             [*command, *map(str, waiting)],

@@ -6,9 +6,9 @@ SEED ?= 1
 TOOLS := build/venv/bin
 PYTEST = $(TOOLS)/pytest --build="$(BUILD)" -n auto
 C_SOURCES = $(shell find src tests -name '*.c')
-FORMATTED = $(shell find include src tests examples -name '*.[ch]' -o -name '*.cu')
+FORMATTED = $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
 
-.PHONY: all configure demo test test-sanitised test-gpu fuzz lint format tools clean
+.PHONY: all configure demo test test-sanitised test-gpu fuzz bench lint format tools clean
 .NOTPARALLEL:
 
 all: configure
@@ -35,6 +35,10 @@ test-gpu: tools
 
 fuzz: all
 	python3 tests/random/fuzz.py --heddle "$(BUILD)/bin/heddle" --kernels $(KERNELS) --seed $(SEED) $(FUZZ_FLAGS)
+
+bench: all
+	@scripts/install-packages nvcc bench
+	@python3 bench/run.py --heddle "$(BUILD)/bin/heddle" --folder "$(BUILD)/bench" $(BENCH)
 
 lint: tools configure
 	@scripts/install-packages lint

@@ -42,15 +42,12 @@ __device__ int warp_scan(int value) {
 
 __device__ float warp_reduce(float value, __local float *scratch, bool maximum) {
   int t = threadIdx.x;
-  scratch[t] = value;
-  __syncthreads();
   for (int offset = 16; offset > 0; offset >>= 1) {
-    if (t % 32 < offset)
-      scratch[t] = maximum ? fmax(scratch[t], scratch[t + offset]) : scratch[t] + scratch[t + offset];
+    scratch[t] = value;
+    __syncthreads();
+    value = maximum ? fmax(value, scratch[t ^ offset]) : value + scratch[t ^ offset];
     __syncthreads();
   }
-  value = scratch[t & ~31];
-  __syncthreads();
   return value;
 }
 

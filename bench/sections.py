@@ -1,0 +1,161 @@
+"""The benchmark's measurements. Each section prints Markdown."""
+
+import resource
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import geometric_mean
+
+import long_kernels
+from programs import HERE, Bench, Runner, output_of
+
+COMPUTE_BOUND = {
+    "classic": ["sgemm_naive", "sgemm_tiled", "nbody", "mandelbrot", "black_scholes"],
+    "mixed": ["median", "sgemm_registers", "kmeans", "monte_carlo"],
+}
+SUITES = list(COMPUTE_BOUND)
+GRIDS_AND_LAUNCHES = [(1, 1), (10_000, 1), (10_000_000, 1), (1, 10_000), (1, 1_000_000)]
+COMPILE_LIMIT_SECONDS = 60
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |")
+    print()
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.{2 if seconds < 0.1 else 0}f}"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.2f}\N{MULTIPLICATION SIGN}"
+
+
+def megabytes(kib: int) -> str:
+    return f"{kib * 1024 / 1e6:.1f}"
+
+
+def speed(suite: str, bench: Bench) -> None:
+    print(f"### The {suite} suite\n")
+    ours = bench.on_heddle(suite).run()
+    pocls = [runner.run() for runner in bench.on_pocls(suite)]
+    names = list(ours.results)
+    peers = [(run.device, [run.results[name].seconds for name in names]) for run in pocls]
+    peers.append(("OpenMP", [min(run.results[name].openmp_seconds for run in [ours, *pocls]) for name in names]))
+    mine = [ours.results[name].seconds for name in names]
+    gains = [[theirs / own for theirs, own in zip(seconds, mine, strict=True)] for _, seconds in peers]
+
+    columns = [[f"`{name}`" for name in names], map(milliseconds, mine)]
+    columns += [map(milliseconds, seconds) for _, seconds in peers] + [map(times, gain) for gain in gains]
+    blanks = [""] * (1 + len(peers))
+    table(
+        ["Workload", "Heddle, ms", *(f"{peer}, ms" for peer, _ in peers), *(f"Against {peer}" for peer, _ in peers)],
+        [
+            *zip(*columns, strict=True),
+            ["Geometric mean", *blanks, *(times(geometric_mean(gain)) for gain in gains)],
+            ["Worst", *blanks, *(times(min(gain)) for gain in gains)],
+        ],
+    )
+    for (peer, _), gain in zip(peers, gains, strict=True):
+        losses = [f"`{name}`" for ratio, name in sorted(zip(gain, names, strict=True)) if ratio < 1]
+        print(f"- Slower than {peer}: {', '.join(losses) or 'none'}.")
+    print()
+
+
+def startup(bench: Bench) -> None:
+    def cold_and_warm(runner: Runner) -> tuple[str, float, float]:
+        cache, seconds = bench.empty_cache(), []
+        for _ in range(9):
+            start = time.perf_counter()
+            run = runner.run(["launches"], BENCH_RUNS="0", **cache)
+            seconds.append(time.perf_counter() - start)
+        return run.device, seconds[0], min(seconds[1:])
+
+    print("### Start to exit, with 2,000 tiny launches\n")
+    _, cold, warm = cold_and_warm(bench.on_heddle("classic"))
+    rows = [["Heddle", milliseconds(cold), milliseconds(warm), ""]]
+    for peer, peer_cold, peer_warm in map(cold_and_warm, bench.on_pocls("classic")):
+        rows.append([peer, milliseconds(peer_cold), milliseconds(peer_warm), times(peer_warm / warm)])
+    table(["Runtime", "Empty cache, ms", "Warm cache, ms", "Heddle's speed-up, warm"], rows)
+
+
+def threads(bench: Bench) -> None:
+    print("### Two threads against one\n")
+    rows = []
+    for suite, names in COMPUTE_BOUND.items():
+        runner = bench.on_heddle(suite)
+        # With both cores busy, a compilation in the background would slow only one side of the comparison.
+        ones, twos = (runner.run(names, HEDDLE_ENGINE="jit", HEDDLE_THREADS=n, OMP_NUM_THREADS=n) for n in "12")
+        for name in names:
+            one, two = ones.results[name], twos.results[name]
+            gains = times(one.seconds / two.seconds), times(one.openmp_seconds / two.openmp_seconds)
+            rows.append([f"`{name}`", milliseconds(one.seconds), milliseconds(two.seconds), *gains])
+    table(["Workload", "One thread, ms", "Two threads, ms", "Speed-up", "OpenMP's speed-up"], rows)
+
+
+def compile_seconds(bench: Bench, ptx: Path) -> float:
+    """The least processor time of up to five compilations; fewer when they are slow."""
+
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    seconds: list[float] = []
+    while len(seconds) < 5 and sum(seconds) < 5:
+        before = used()
+        output_of([bench.heddle, "dump", "--asm", ptx], bench.empty_cache(), COMPILE_LIMIT_SECONDS)
+        seconds.append(used() - before)
+    return min(seconds)
+
+
+def compilation(bench: Bench) -> None:
+    def seconds_for(name: str, text: str) -> float:
+        ptx = bench.folder / f"{name}.ptx"
+        ptx.write_text(text)
+        return compile_seconds(bench, ptx)
+
+    print("### Compile time\n")
+    fixed = seconds_for("empty", long_kernels.empty_kernel())
+    rows = []
+    for style in long_kernels.STYLES:
+        short = seconds_for(f"{style}-1000", long_kernels.kernel(style, 1000)) - fixed
+        try:
+            long = seconds_for(f"{style}-10000", long_kernels.kernel(style, 10000)) - fixed
+            rows.append([style, milliseconds(short), milliseconds(long), times(long / short)])
+        except subprocess.TimeoutExpired:
+            rows.append([style, milliseconds(short), f"stopped after {COMPILE_LIMIT_SECONDS} s", ""])
+    table(["Style", "1,000 instructions, ms", "10,000 instructions, ms", "Ratio"], rows)
+    print(f"These leave out the {milliseconds(fixed)} ms that it takes to start and compile an empty kernel.\n")
+
+
+def memory(bench: Bench) -> None:
+    print("### Memory\n")
+    rows = []
+    for suite in SUITES:
+        ours = bench.on_heddle(suite).run().results
+        own = bench.on_nothing(suite).run(BENCH_RUNS="0").results
+        extra, name = max((ours[name].peak_kib - own[name].peak_kib, name) for name in ours)
+        rows.append([suite, megabytes(extra), f"`{name}`", megabytes(own[name].peak_kib)])
+    table(["Suite", "Most beyond the program's own, MB", "During", "The program's own then, MB"], rows)
+
+    growth = bench.build("growth", ["nvcc", "-O2", HERE / "growth.cu"])
+    rows = []
+    for blocks, launches in GRIDS_AND_LAUNCHES:
+        peak = output_of(
+            [bench.heddle, "run", "--engine", "jit", growth, str(blocks), str(launches)], bench.empty_cache()
+        )
+        rows.append([f"{blocks:,}", f"{launches:,}", megabytes(int(peak))])
+    table(["Blocks in the grid", "Launches", "Peak of the whole process, MB"], rows)
+
+
+SECTIONS: dict[str, Callable[[Bench], None]] = {
+    **{suite: partial(speed, suite) for suite in SUITES},
+    "startup": startup,
+    "threads": threads,
+    "compile": compilation,
+    "memory": memory,
+}

@@ -117,6 +117,16 @@ static IrInst *fold_comparison(IrBuilder *builder, IrInst *inst) {
   IrInst *a = inst->args[0], *b = inst->args[1];
   if (!is_constant(b)) return inst;
 
+  // Compilers test two signs at once, which hides two bounds tests.
+  bool tests_sign = (inst->mode == IR_SLT || inst->mode == IR_SGE)
+                        ? !b->bits
+                        : (inst->mode == IR_SGT || inst->mode == IR_SLE) && is_all_ones(b);
+  if (tests_sign && a->op == IR_OR) {
+    IrInst *first = ir_icmp(builder, inst->mode, a->args[0], b);
+    return ir_binary(builder, inst->mode == IR_SLT || inst->mode == IR_SLE ? IR_OR : IR_AND, first,
+                     ir_icmp(builder, inst->mode, a->args[1], b));
+  }
+
   // A predicate that went through an integer.
   uint64_t values[2] = {0, a->op == IR_ZEXT ? 1 : low_bits(ir_bits(a->type))};
   bool selects_constants = a->op == IR_SELECT && is_constant(a->args[1]) && is_constant(a->args[2]);

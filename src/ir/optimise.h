@@ -18,6 +18,7 @@
   X(WHOLE_WARPS, "whole-warps")                                                                                        \
   X(RECOMPUTE, "recompute")                                                                                            \
   X(FULL_MASK, "full-mask")                                                                                            \
+  X(HOPE, "hope")                                                                                                      \
   X(IDLE, "idle")                                                                                                      \
   X(COMBINE, "combine")                                                                                                \
   X(GUESS, "guess")                                                                                                    \

@@ -50,6 +50,10 @@ static void open_module(Compilation *compilation) {
       .i32 = LLVMInt32TypeInContext(context),
       .i64 = LLVMInt64TypeInContext(context),
       .pointer = LLVMPointerTypeInContext(context, 0),
+      .register_bytes = compilation->plan.cpu == JIT_CPU_AVX512 ? 64
+                        : compilation->plan.cpu == JIT_CPU_AVX2 ? 32
+                                                                : 16,
+      .has_mask_registers = compilation->plan.cpu == JIT_CPU_AVX512,
   };
   LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(compilation->machine);
   LLVMSetModuleDataLayout(compilation->code.module, layout);

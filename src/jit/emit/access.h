@@ -21,10 +21,6 @@ typedef struct Access {
   Ref values[IR_MAX_ELEMENTS]; // A vector for each element.
 } Access;
 
-static inline unsigned register_bytes(const Emitter *e) {
-  return e->plan->cpu == JIT_CPU_AVX512 ? 64 : e->plan->cpu == JIT_CPU_AVX2 ? 32 : 16;
-}
-
 // address.c
 Memory memory_of(Emitter *e, IrSpace space);
 

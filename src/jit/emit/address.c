@@ -174,6 +174,7 @@ Ref test_contiguous(Emitter *e, const Address *address, unsigned stride, Address
   }
   Ref expected =
       binary(code, LLVMAdd, concatenate(code, leaders, e->width / run), constant_vector(index, steps, e->width));
+  Ref matches = compare(code, LLVMIntEQ, address->indices, expected);
   return binary(code, LLVMAnd, fits,
-                compare_int(code, LLVMIntEQ, vote_bits(e, compare(code, LLVMIntNE, address->indices, expected)), 0));
+                all_of(code, e->mask ? binary(code, LLVMOr, matches, invert(code, e->mask)) : matches));
 }

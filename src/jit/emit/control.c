@@ -8,9 +8,10 @@
 #include "jit/emit/emit.h"
 #include "jit/plan/waiting.h"
 
-// A way into a masked copy: the branch that ends `block`, or the region's entry if that is NULL.
+// A way into a masked copy: at the start of `block`, for the lanes in the i32 `bits`, or else at its branch.
 typedef struct Departure {
   const IrBlock *block;
+  Ref bits;
   Label label;
 } Departure;
 
@@ -85,17 +86,27 @@ static uint32_t earliest_position(const Control *control, const IrBlock *block, 
   return first;
 }
 
-// Once the budget for copies is spent, lanes that part stay masked to the end of the region.
-static Label depart(Control *control, const IrBlock *block) {
+// Whether masked code from `departure` on should hand back to full code at `meeting`. Once the budget for copies
+// is spent, lanes that part stay masked to the end of the region.
+static bool ends_at(Control *control, Departure departure, uint32_t meeting) {
+  if (meeting == control->end) return true;
+  const FunctionPlan *function = control->e->function;
+  uint32_t first = earliest_position(control, departure.block, meeting),
+           size = control->size_before[meeting] - control->size_before[first];
+  bool skips_own_block = !departure.bits && first == function->position_of[departure.block->id];
+  if (!can_take_back(function, control->region, first + skips_own_block, meeting)) return false;
+  if (control->copies[meeting]) return true;
+  if (size > control->budget) return false;
+  control->budget -= size;
+  return true;
+}
+
+static Label depart(Control *control, const IrBlock *block, Ref bits) {
+  Departure departure = {block, bits, new_label(control->e->code)};
   uint32_t meeting = control->reconvergence[control->e->function->position_of[block->id]];
-  uint32_t size = control->size_before[meeting] - control->size_before[earliest_position(control, block, meeting)];
-  if (!control->copies[meeting] && meeting != control->end) {
-    if (size <= control->budget) control->budget -= size;
-    else meeting = control->end;
-  }
-  Label label = new_label(control->e->code);
-  add_departure(control, meeting, earliest_position(control, block, meeting), (Departure){block, label});
-  return label;
+  while (!ends_at(control, departure, meeting)) meeting = control->reconvergence[meeting];
+  add_departure(control, meeting, earliest_position(control, block, meeting), departure);
+  return departure.label;
 }
 
 static void follow_full_edge(Control *control, const IrBlock *block, unsigned side) {
@@ -114,7 +125,7 @@ static void emit_full_branch(Control *control, const IrBlock *block) {
     branch(code, in_lane(e, condition, 0), label_in(code, &edges[0]), label_in(code, &edges[1]));
   } else {
     summarise(e, condition, &taken[0], &taken[1]);
-    Label mixed = depart(control, block), second = new_label(code);
+    Label mixed = depart(control, block, NULL), second = new_label(code);
     if (LLVMIsNull(taken[0])) jump(code, second);
     else branch(code, taken[0], label_in(code, &edges[0]), second);
     place_label(code, second);
@@ -129,10 +140,20 @@ static void emit_full_branch(Control *control, const IrBlock *block) {
   }
 }
 
+static void guard(Control *control, const IrBlock *block) {
+  Emitter *e = control->e;
+  Ref holds = test_hope(e, block->first);
+  if (!holds) return;
+  Label next = new_label(e->code);
+  branch_likely(e->code, holds, next, depart(control, block, active_bits(e)));
+  place_label(e->code, next);
+}
+
 static void emit_full_copy(Control *control) {
   VEC_EACH (block, &control->region->blocks) {
     if (!control->full[block_index]) continue;
     begin_at(control->e, control->full[block_index], NULL);
+    guard(control, block);
     if (!emit_body(control->e, block)) continue;
     if (block->last->op == IR_BRANCH) emit_full_branch(control, block);
     else follow_full_edge(control, block, 0);
@@ -143,13 +164,14 @@ static void emit_full_copy(Control *control) {
 
 static Ref mask_variable(Control *control, uint32_t position) {
   Emitter *e = control->e;
-  if (!control->masks[position]) control->masks[position] = variable(e->code, stored_type(e, vector_type(e, IR_I1)));
+  if (!control->masks[position])
+    control->masks[position] = variable(e->code, stored_type(e->code, vector_type(e, IR_I1)));
   return control->masks[position];
 }
 
 static Ref read_mask(Control *control, uint32_t position) {
   Emitter *e = control->e;
-  return from_stored(e, read_variable(e->code, mask_variable(control, position)), vector_type(e, IR_I1));
+  return from_stored(e->code, read_variable(e->code, mask_variable(control, position)), vector_type(e, IR_I1));
 }
 
 // Adds the active lanes to those that wait at a successor, and returns the blocks that then hold lanes.
@@ -159,7 +181,7 @@ static BlockSet send_lanes(Control *control, const Copy *copy, const IrBlock *bl
   bool joins = set_contains(holders, target);
   if (target != control->end) pass_phis(e, block, block->successors[side], joins);
   if (target != copy->waiting.last) {
-    Ref lanes = to_stored(e, active_mask(e)), kept = mask_variable(control, target);
+    Ref lanes = to_stored(e->code, active_mask(e)), kept = mask_variable(control, target);
     write_variable(e->code, kept, joins ? binary(e->code, LLVMOr, lanes, read_variable(e->code, kept)) : lanes);
   }
   return set_with(e->plan->arena, holders, target);
@@ -175,7 +197,8 @@ static void pass_control(Control *control, Copy *copy, BlockSet holders, uint32_
     if (set_contains(holders, empty) || empty == control->end) continue;
     clear_phis(e, control->region->blocks.at[empty]);
     if (empty != copy->waiting.last)
-      write_variable(e->code, mask_variable(control, empty), LLVMConstNull(stored_type(e, vector_type(e, IR_I1))));
+      write_variable(e->code, mask_variable(control, empty),
+                     LLVMConstNull(stored_type(e->code, vector_type(e, IR_I1))));
   }
   Label *labels = next != surely_holds && there->others.count ? copy->tests : copy->bodies;
   jump(e->code, next == copy->waiting.last ? control->full[next] : label_in(e->code, &labels[next - copy->first]));
@@ -219,7 +242,7 @@ static void emit_masked_block(Control *control, Copy *copy, uint32_t position) {
   if (here->may_be_empty && here->others.count) {
     Label skip = new_label(code);
     place_label(code, label_in(code, &copy->tests[position - copy->first]));
-    branch(code, compare_int(code, LLVMIntNE, mask_to_bits(code, read_mask(control, position)), 0), body, skip);
+    branch(code, none_of(code, read_mask(control, position)), skip, body);
     place_label(code, skip);
     pass_control(control, copy, here->others, UINT32_MAX);
   }
@@ -232,8 +255,8 @@ static void find_waiting_lanes(Control *control, Copy *copy, uint32_t meeting) {
   Waiting *waiting = &copy->waiting;
   *waiting = waiting_create(control->e->function, control->region, copy->first, meeting);
   VEC_EACH (departure, &copy->departures)
-    if (departure.block) waiting_leave(waiting, departure.block, (BlockSet){0}, true);
-    else waiting_enter(waiting);
+    if (departure.bits) waiting_enter(waiting, control->e->function->position_of[departure.block->id]);
+    else waiting_leave(waiting, departure.block, (BlockSet){0}, diverges(control->e, departure.block));
   while (waiting->changed) {
     waiting->changed = false;
     for (uint32_t position = copy->first; position < meeting; position++)
@@ -241,20 +264,28 @@ static void find_waiting_lanes(Control *control, Copy *copy, uint32_t meeting) {
   }
 }
 
-static void emit_masked_copy(Control *control, Copy *copy, uint32_t meeting, Ref entering) {
-  static const uint32_t start = 0;
+static void emit_masked_copy(Control *control, Copy *copy, uint32_t meeting) {
   Emitter *e = control->e;
   find_waiting_lanes(control, copy, meeting);
   copy->tests = NEW_ARRAY(e->plan->arena, Label, meeting - copy->first);
   copy->bodies = NEW_ARRAY(e->plan->arena, Label, meeting - copy->first);
   VEC_EACH (departure, &copy->departures) {
     begin_at(e, departure.label, NULL);
-    if (departure.block) {
+    uint32_t position = e->function->position_of[departure.block->id];
+    e->function = e->function->full;
+    if (!departure.bits) {
+      generalise(e, departure.block,
+                 control->region->blocks.at[earliest_position(control, departure.block, meeting)]->first);
       follow_masked_edges(control, copy, departure.block, (BlockSet){0});
-    } else {
-      write_variable(e->code, mask_variable(control, 0), to_stored(e, bits_to_mask(e->code, entering, e->width)));
-      pass_control(control, copy, (BlockSet){&start, 1}, 0);
+      continue;
     }
+    if (position)
+      generalise(e, departure.block->dominator,
+                 control->region->blocks.at[earliest_position(control, departure.block, meeting)]->first);
+    e->function = e->function->general;
+    write_variable(e->code, mask_variable(control, position),
+                   to_stored(e->code, bits_to_mask(e->code, departure.bits, e->width)));
+    pass_control(control, copy, (BlockSet){&position, 1}, position);
   }
   for (uint32_t position = copy->first; position < meeting; position++)
     if (waiting_at(&copy->waiting, position)->reached) emit_masked_block(control, copy, position);
@@ -268,7 +299,8 @@ static void enter(Control *control, Ref bits) {
     return;
   }
   Label partial = new_label(e->code);
-  add_departure(control, control->end, 0, (Departure){NULL, partial});
+  add_departure(control, control->end, 0,
+                (Departure){control->region->blocks.at[0], bits ? bits : int32(e->code, low_bits(e->width)), partial});
   if (!clone || e->plan->max_threads < e->width) jump(e->code, partial);
   else
     branch_likely(e->code, compare_int(e->code, LLVMIntEQ, bits, low_bits(e->width)), full_label(control, 0), partial);
@@ -292,9 +324,10 @@ void emit_region(Emitter *e, const Region *region, Ref bits) {
   control.budget = control.size_before[end] + 500;
   e->region = region;
   enter(&control, bits);
+  e->function = e->function->full;
   emit_full_copy(&control);
+  e->function = e->function->general;
   for (uint32_t meeting = 1; meeting <= end; meeting++)
-    if (control.copies[meeting])
-      emit_masked_copy(&control, control.copies[meeting], meeting, bits ? bits : int32(e->code, low_bits(e->width)));
+    if (control.copies[meeting]) emit_masked_copy(&control, control.copies[meeting], meeting);
   begin_at(e, full_label(&control, end), NULL);
 }

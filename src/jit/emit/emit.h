@@ -101,6 +101,12 @@ LLVMIntPredicate int_predicate(IrIntCondition condition);
 Value emit_summary(Emitter *e, const IrInst *inst);
 void summarise(Emitter *e, Value *condition, Ref *all, Ref *none);
 
+void summarise_comparison(Emitter *e, IrIntCondition condition, const Value *stepped, const Value *bound, Ref *all,
+                          Ref *none);
+
+// guard.c: whether the hope for `inst` holds, or NULL if there is none.
+Ref test_hope(Emitter *e, const IrInst *inst);
+
 // memory.c and atomic.c
 void emit_access(Emitter *e, const IrInst *inst);
 void emit_atomic(Emitter *e, const IrInst *inst);
@@ -179,10 +185,9 @@ void pass_phis(Emitter *e, const IrBlock *from, const IrBlock *to, bool joins);
 void take_phis(Emitter *e, const IrBlock *block);
 void clear_phis(Emitter *e, const IrBlock *block);
 
+// Where full code leaves for masked code, gives the values that are live there their general shapes. The place is
+// the end of `block`, and masked code reads nothing that is dead by the operation `first`.
+void generalise(Emitter *e, const IrBlock *block, const IrInst *first);
+
 // Runs once for the whole block, before its vectors enter the region. For the structured form only.
 void take_block_phis(Emitter *e, const Region *region);
-
-// Vectors of i1 are kept in the form in which the processor computes them.
-Type stored_type(Emitter *e, Type type);
-Ref to_stored(Emitter *e, Ref value);
-Ref from_stored(Emitter *e, Ref stored, Type type);

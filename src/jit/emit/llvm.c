@@ -57,13 +57,16 @@ Ref constant_table(Code *code, Ref contents) {
   return table;
 }
 
-Ref binary(Code *code, LLVMOpcode op, Ref a, Ref b) { return LLVMBuildBinOp(code->builder, op, a, b, ""); }
+Ref binary(Code *code, LLVMOpcode op, Ref a, Ref b) {
+  return from_stored(code, LLVMBuildBinOp(code->builder, op, to_stored(code, a), to_stored(code, b), ""),
+                     LLVMTypeOf(a));
+}
 
 Ref binary_int(Code *code, LLVMOpcode op, Ref a, uint64_t b) {
   return op == LLVMAdd && !b ? a : binary(code, op, a, constant_int(LLVMTypeOf(a), b));
 }
 
-Ref invert(Code *code, Ref value) { return LLVMBuildNot(code->builder, value, ""); }
+Ref invert(Code *code, Ref value) { return binary_int(code, LLVMXor, value, UINT64_MAX); }
 Ref compare(Code *code, LLVMIntPredicate predicate, Ref a, Ref b) {
   return LLVMBuildICmp(code->builder, predicate, a, b, "");
 }
@@ -136,15 +139,6 @@ Ref concatenate(Code *code, Ref *pieces, unsigned count) {
       pieces[i / 2] = slice_of_pair(code, pieces[i], second, 0, 2 * length_of(second));
     }
   return pieces[0];
-}
-
-Ref mask_to_bits(Code *code, Ref mask) {
-  return resize(code, LLVMBuildBitCast(code->builder, mask, int_type(code, length_of(mask)), ""), code->i32, false);
-}
-
-Ref bits_to_mask(Code *code, Ref bits, unsigned length) {
-  return LLVMBuildBitCast(code->builder, resize(code, bits, int_type(code, length), false),
-                          LLVMVectorType(code->i1, length), "");
 }
 
 Ref intrinsic(Code *code, const char *name, unsigned overload_count, Type *overloads, unsigned count, Ref *arguments) {

@@ -16,6 +16,8 @@ typedef struct Code {
   LLVMBuilderRef prologue; // At the end of the current function's first block.
   Ref function;
   Type i1, i8, i32, i64, pointer;
+  unsigned register_bytes;
+  bool has_mask_registers;
 } Code;
 
 enum { MAX_VECTOR_LENGTH = 512 };
@@ -63,7 +65,17 @@ Ref slice(Code *code, Ref vector, unsigned first, unsigned length);
 // Joins equal vectors, overwriting `pieces`. Zeros pad the result to a power of two of them.
 Ref concatenate(Code *code, Ref *pieces, unsigned count);
 
-// A vector of i1 as an i32 with a bit for each element, and back.
+// A mask is a vector of i1. A processor without registers for them computes masks as the sign bits of a vector
+// of i32. They are combined and stored in that form, or LLVM would pack and unpack them at every step.
+bool is_mask(Code *code, Type type);
+Ref sign_bits(Code *code, Ref mask);
+Type stored_type(Code *code, Type type);
+Ref to_stored(Code *code, Ref value);
+Ref from_stored(Code *code, Ref stored, Type type);
+Ref all_of(Code *code, Ref mask);
+Ref none_of(Code *code, Ref mask);
+
+// A mask as an i32 with a bit for each element, and back.
 Ref mask_to_bits(Code *code, Ref mask);
 Ref bits_to_mask(Code *code, Ref bits, unsigned length);
 

@@ -59,9 +59,13 @@ static void move_generic(Emitter *e, const IrInst *inst, Access *access) {
   if (!is_store) deinterleave(e, access, scratch(e, 0));
 }
 
-// Uses `hoped` if `holds`, and otherwise `exact` or, if that is NULL, the instruction's exact address.
-static void move_either(Emitter *e, const IrInst *inst, Access *access, Ref holds, const Address *hoped,
-                        const Address *exact) {
+// One way to do an access. A NULL address stands for the instruction's exact one.
+typedef struct Way {
+  const Address *address;
+  Ref mask;
+} Way;
+
+static void move_either(Emitter *e, const IrInst *inst, Access *access, Ref holds, Way hoped, Way otherwise) {
   Code *code = e->code;
   Ref results[IR_MAX_ELEMENTS];
   Label sides[] = {new_label(code), new_label(code)}, done = new_label(code);
@@ -72,7 +76,9 @@ static void move_either(Emitter *e, const IrInst *inst, Access *access, Ref hold
   for (int side = 0; side < 2; side++) {
     place_label(code, sides[side]);
     Access own = *access;
-    Address address = !side ? *hoped : exact ? *exact : address_of(e, inst, true);
+    Way way = side ? otherwise : hoped;
+    e->mask = way.mask;
+    Address address = way.address ? *way.address : address_of(e, inst, true);
     move(e, &own, &address, inst->op == IR_STORE);
     for (unsigned k = 0; k < access->elements; k++) write_variable(code, results[k], own.values[k]);
     jump(code, done);
@@ -111,10 +117,13 @@ static void move_directly(Emitter *e, const IrInst *inst, Access *access) {
   bool guess =
       !address.run && !access->indivisible && ir_enabled(options, IR_OPT_GUESS) && may_be_contiguous(e->function, inst);
   Ref contiguous = guess ? test_contiguous(e, &address, access->size * access->elements, &stepped) : NULL;
-  if (contiguous) move_either(e, inst, access, contiguous, &stepped, &address);
+  if (contiguous) move_either(e, inst, access, contiguous, (Way){&stepped, e->mask}, (Way){&address, e->mask});
   else if (address.run && e->plan->specialisation.huge_buffers && shape_of(e, inst->args[0])->wrap_count)
-    move_either(e, inst, access, never_wraps(e, value_of(e, inst->args[0])), &address,
-                NULL); // Lanes may be on both sides.
+    move_either(e, inst, access, never_wraps(e, value_of(e, inst->args[0])), (Way){&address, e->mask},
+                (Way){NULL, e->mask}); // Lanes may be on both sides.
+  else if (address.run && e->mask && access->memory == MEMORY_GLOBAL && !e->code->has_mask_registers &&
+           access->size < 4)
+    move_either(e, inst, access, all_of(e->code, e->mask), (Way){&address, NULL}, (Way){&address, e->mask});
   else move(e, access, &address, inst->op == IR_STORE);
 }
 

@@ -58,7 +58,7 @@ static void move_lanes(Emitter *e, const Access *access, const Address *address,
 static void gather_records(Emitter *e, Access *access, const Address *address) {
   Code *code = e->code;
   Ref indices = spill(e, 1, address->indices), pieces[IR_MAX_ELEMENTS][WARP_SIZE];
-  unsigned lanes = (unsigned)min_u64(e->width, register_bytes(e) / access->size);
+  unsigned lanes = (unsigned)min_u64(e->width, e->code->register_bytes / access->size);
   for (unsigned first = 0; first < e->width; first += lanes) {
     Ref records[2 * WARP_SIZE];
     for (unsigned lane = 0; lane < lanes; lane++) {

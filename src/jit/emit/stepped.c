@@ -56,7 +56,7 @@ static unsigned piece_size(const Access *access, const Address *address, unsigne
 
 // Prefers pieces that are solid. Others are kept to a register's worth of lanes, to keep their shuffles simple.
 static unsigned choose_piece(Emitter *e, const Access *access, const Address *address, Allowed allowed) {
-  unsigned register_lanes = register_bytes(e) / access->size;
+  unsigned register_lanes = e->code->register_bytes / access->size;
   unsigned shortest = (unsigned)min_u64(SHORTEST_PIECE, e->width);
   unsigned longest = (unsigned)max_u64(register_lanes, shortest);
   unsigned solid =
@@ -81,9 +81,9 @@ static Ref spread(Emitter *e, const Access *access, const Address *address, Span
 
 static Ref spread_mask(Emitter *e, const Access *access, const Address *address, Span span, unsigned first,
                        unsigned lanes) {
-  Ref masks[IR_MAX_ELEMENTS], mask = to_stored(e, active_mask(e));
+  Ref masks[IR_MAX_ELEMENTS], mask = to_stored(e->code, active_mask(e));
   for (unsigned k = 0; k < access->elements; k++) masks[k] = mask;
-  return from_stored(e, spread(e, access, address, span, first, lanes, masks),
+  return from_stored(e->code, spread(e, access, address, span, first, lanes, masks),
                      LLVMVectorType(e->code->i1, span.length));
 }
 

@@ -2,11 +2,16 @@
 #include "ir/edit.h"
 #include "jit/emit/emit.h"
 
+typedef struct Variables {
+  Ref owner; // The LLVM function that they are in.
+  Ref parts[MAX_PARTS];
+} Variables;
+
 typedef struct Slot {
   Value value;
   uint32_t era;
-  Ref owner; // The LLVM function that `variables` are in.
-  Ref variables[MAX_PARTS];
+  Variables general, hoped;
+  Ref next_for_block;
 } Slot;
 
 void begin_values(Emitter *e, const FunctionPlan *function) {
@@ -14,57 +19,44 @@ void begin_values(Emitter *e, const FunctionPlan *function) {
   e->slots = NEW_ARRAY(e->plan->arena, Slot, function->function->inst_count);
 }
 
-static bool is_mask(Emitter *e, Type type) { return type != element_of(type) && element_of(type) == e->code->i1; }
-
-Type stored_type(Emitter *e, Type type) {
-  return is_mask(e, type) && e->plan->cpu != JIT_CPU_AVX512 ? vector_type(e, IR_I32) : type;
-}
-
-static Ref widen_to(Emitter *e, Ref value, Type type) {
-  return LLVMTypeOf(value) == type ? value : resize(e->code, value, e->code->i32, true);
-}
-Ref to_stored(Emitter *e, Ref value) { return widen_to(e, value, stored_type(e, LLVMTypeOf(value))); }
-Ref from_stored(Emitter *e, Ref stored, Type type) {
-  return LLVMTypeOf(stored) == type ? stored : compare_int(e->code, LLVMIntSLT, stored, 0);
-}
-
 static Value empty_value(Emitter *e, const IrInst *inst) {
   return (Value){.shape = e->function->shapes[inst->id], .type = inst->type};
 }
 
 static const Ref *variables_of(Emitter *e, const IrInst *inst) {
-  Slot *slot = &e->slots[inst->id];
   Value model = empty_value(e, inst);
-  for (unsigned i = 0; slot->owner != e->code->function && i < part_count(model.shape); i++)
-    slot->variables[i] = variable(e->code, stored_type(e, part_type(e, &model, i)));
-  slot->owner = e->code->function;
-  return slot->variables;
+  Slot *slot = &e->slots[inst->id];
+  Variables *variables = model.shape == e->function->general->shapes[inst->id] ? &slot->general : &slot->hoped;
+  for (unsigned i = 0; variables->owner != e->code->function && i < part_count(model.shape); i++)
+    variables->parts[i] = variable(e->code, stored_type(e->code, part_type(e, &model, i)));
+  variables->owner = e->code->function;
+  return variables->parts;
 }
 
 static Value read_variables(Emitter *e, const IrInst *inst) {
   Value value = empty_value(e, inst);
   for (unsigned i = 0; i < part_count(value.shape); i++)
-    value.parts[i] = from_stored(e, read_variable(e->code, variables_of(e, inst)[i]), part_type(e, &value, i));
+    value.parts[i] = from_stored(e->code, read_variable(e->code, variables_of(e, inst)[i]), part_type(e, &value, i));
   return value;
 }
 
 static void write_variables(Emitter *e, const IrInst *inst, const Value *value) {
   for (unsigned i = 0; i < part_count(value->shape); i++)
-    write_variable(e->code, variables_of(e, inst)[i], to_stored(e, value->parts[i]));
+    write_variable(e->code, variables_of(e, inst)[i], to_stored(e->code, value->parts[i]));
 }
 
 static const Shape *shape_at_home(Emitter *e, const IrInst *inst) {
-  return e->plan->form == FORM_LANES ? shape_varying(&e->plan->table) : e->function->shapes[inst->id];
+  return e->plan->form == FORM_LANES ? shape_varying(&e->plan->table) : e->function->general->shapes[inst->id];
 }
 
-static Type home_type(Emitter *e, Type type) { return is_mask(e, type) ? vector_type(e, IR_I32) : type; }
+static Type home_type(Emitter *e, Type type) { return is_mask(e->code, type) ? vector_type(e, IR_I32) : type; }
 
 static Value read_home(Emitter *e, const IrInst *inst) {
   Value value = {.shape = shape_at_home(e, inst), .type = inst->type};
   for (unsigned i = 0; i < part_count(value.shape); i++) {
     Type type = part_type(e, &value, i), kept = home_type(e, type);
     Ref home = e->hooks->home(e, e->function->home[inst->id], i, kept);
-    value.parts[i] = from_stored(e, in_memory(e, load(e->code, kept, home), MEMORY_FRAME), type);
+    value.parts[i] = from_stored(e->code, in_memory(e, load(e->code, kept, home), MEMORY_FRAME), type);
   }
   return value;
 }
@@ -73,7 +65,8 @@ static void write_home(Emitter *e, const IrInst *inst, Value *value) {
   Value kept = reshape(e, value, shape_at_home(e, inst));
   for (unsigned i = 0; i < part_count(kept.shape); i++) {
     Type type = home_type(e, part_type(e, &kept, i));
-    Ref home = e->hooks->home(e, e->function->home[inst->id], i, type), part = widen_to(e, kept.parts[i], type);
+    Ref home = e->hooks->home(e, e->function->home[inst->id], i, type),
+        part = LLVMTypeOf(kept.parts[i]) == type ? kept.parts[i] : sign_bits(e->code, kept.parts[i]);
     if (e->plan->form == FORM_LANES) store_column(e, home, part);
     else in_memory(e, store(e->code, home, part), MEMORY_FRAME);
   }
@@ -114,13 +107,32 @@ void define_vector(Emitter *e, const IrInst *inst, Ref vector) {
   define(e, inst, value);
 }
 
+void generalise(Emitter *e, const IrBlock *block, const IrInst *first) {
+  const FunctionPlan *full = e->function, *general = full->general;
+  for (; full != general && general->region_of[block->id] == e->region; block = block->dominator) {
+    IR_EACH_INST (inst, block) {
+      if (full->shapes[inst->id] == general->shapes[inst->id] || !full->outlives_block[inst->id] ||
+          full->last_read[inst->id] < first->id)
+        continue;
+      Value value = read_variables(e, inst);
+      value = reshape(e, &value, general->shapes[inst->id]);
+      e->function = general;
+      write_variables(e, inst, &value);
+      e->function = full;
+    }
+    if (!block->dominator) break;
+  }
+  e->function = general;
+  e->era++;
+}
+
 // All of a block's vectors read such a phi from one home, so its next value must wait in the variables.
 static bool is_block_phi(Emitter *e, const IrInst *phi) {
   return e->plan->form == FORM_STRUCTURED && e->function->shapes[phi->id]->per_block;
 }
 
 static Ref *next_for_block(Emitter *e, const IrInst *phi) {
-  Ref *next = &e->slots[phi->id].variables[MAX_PARTS - 1];
+  Ref *next = &e->slots[phi->id].next_for_block;
   if (!*next) *next = variable(e->code, scalar_type(e, phi->type));
   return next;
 }
@@ -140,7 +152,7 @@ static void pass_phi(Emitter *e, const IrInst *phi, Value *value, bool joins) {
     else write_home(e, phi, value);
   } else if (joins && value->shape->kind == SHAPE_VARYING) {
     Ref kept = variables_of(e, phi)[0];
-    write_variable(e->code, kept, blend(e, to_stored(e, value->parts[0]), read_variable(e->code, kept)));
+    write_variable(e->code, kept, blend(e, to_stored(e->code, value->parts[0]), read_variable(e->code, kept)));
   } else {
     write_variables(e, phi, value);
   }

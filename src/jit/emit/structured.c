@@ -24,7 +24,7 @@ static Structured *structured_of(Emitter *e) { return (Structured *)e; }
 static Ref home(Emitter *e, const IrInst *value, unsigned part, Type type) {
   Structured *form = structured_of(e);
   Ref *storage = &form->homes[value->id][part];
-  bool for_all = e->function->shapes[value->id]->per_block || form->vector_count == 1;
+  bool for_all = e->function->general->shapes[value->id]->per_block || form->vector_count == 1;
   if (!*storage) *storage = variable(e->code, for_all ? type : LLVMArrayType2(type, form->vector_count));
   return for_all ? *storage : element_at(e->code, type, *storage, form->vector);
 }

@@ -22,24 +22,18 @@ void summarise(Emitter *e, Value *condition, Ref *all, Ref *none) {
     *all = condition->parts[1];
     *none = condition->parts[2];
   } else {
-    Ref bits = mask_to_bits(e->code, condition->parts[0]);
-    *all = compare_int(e->code, LLVMIntEQ, bits, low_bits(e->width));
-    *none = compare_int(e->code, LLVMIntEQ, bits, 0);
+    *all = all_of(e->code, condition->parts[0]);
+    *none = none_of(e->code, condition->parts[0]);
   }
 }
 
 // Compares the `run` lanes of `stepped` from `leader` with one bound.
 static void summarise_run(Emitter *e, IrIntCondition condition, const Value *stepped, Ref bound, unsigned leader,
-                          unsigned run, Ref *parts) {
+                          unsigned run, Ref *all, Ref *none) {
   Code *code = e->code;
-  int64_t least = 0, most = 0;
-  for (unsigned lane = leader; lane < leader + run; lane++) {
-    int64_t step = shape_step(stepped->shape, leader, lane);
-    least = step < least ? step : least;
-    most = step > most ? step : most;
-  }
-  uint64_t spread = (uint64_t)most - (uint64_t)least;
-  Ref lowest = binary_int(code, LLVMAdd, in_lane(e, stepped, leader), (uint64_t)least), holds, fails;
+  Steps steps = shape_steps(stepped->shape, leader, run);
+  uint64_t spread = (uint64_t)steps.most - (uint64_t)steps.least;
+  Ref lowest = binary_int(code, LLVMAdd, in_lane(e, stepped, leader), (uint64_t)steps.least), holds, fails;
   if (condition == IR_EQ || condition == IR_NE) {
     holds = spread ? constant_int(code->i1, 0) : compare(code, LLVMIntEQ, bound, lowest);
     fails = compare_int(code, LLVMIntUGT, binary(code, LLVMSub, bound, lowest), spread);
@@ -50,18 +44,16 @@ static void summarise_run(Emitter *e, IrIntCondition condition, const Value *ste
     holds = both(code, in_order, compare(code, int_predicate(condition & ~1U), below ? highest : lowest, bound));
     fails = both(code, in_order, compare(code, int_predicate(condition | 1U), below ? lowest : highest, bound));
   }
-  parts[1] = both(code, parts[1], condition & 1 ? fails : holds);
-  parts[2] = both(code, parts[2], condition & 1 ? holds : fails);
+  *all = both(code, *all, condition & 1 ? fails : holds);
+  *none = both(code, *none, condition & 1 ? holds : fails);
 }
 
-static void summarise_comparison(Emitter *e, const IrInst *inst, Ref *parts) {
-  bool mirror = shape_steady_run(shape_of(e, inst->args[0])) > shape_steady_run(shape_of(e, inst->args[1]));
-  const Value *stepped = value_of(e, inst->args[mirror]), *bound = value_of(e, inst->args[!mirror]);
+void summarise_comparison(Emitter *e, IrIntCondition condition, const Value *stepped, const Value *bound, Ref *all,
+                          Ref *none) {
   unsigned run = (unsigned)min_u64(stepped->shape->run, shape_steady_run(bound->shape));
-  parts[1] = parts[2] = never_wraps(e, stepped);
+  *all = *none = never_wraps(e, stepped);
   for (unsigned leader = 0; leader < e->width; leader += run)
-    summarise_run(e, mirror ? ir_mirror(inst->mode) : inst->mode, stepped, in_lane(e, bound, leader), leader, run,
-                  parts);
+    summarise_run(e, condition, stepped, in_lane(e, bound, leader), leader, run, all, none);
 }
 
 Value emit_summary(Emitter *e, const IrInst *inst) {
@@ -70,7 +62,9 @@ Value emit_summary(Emitter *e, const IrInst *inst) {
   Ref *parts = result.parts, all[2], none[2];
   parts[0] = emit_arithmetic(e, inst, (Ref[]){vector_of(e, inst->args[0]), vector_of(e, inst->args[1]), NULL});
   if (inst->op == IR_ICMP) {
-    summarise_comparison(e, inst, parts);
+    bool mirror = shape_steady_run(shape_of(e, inst->args[0])) > shape_steady_run(shape_of(e, inst->args[1]));
+    summarise_comparison(e, mirror ? ir_mirror(inst->mode) : inst->mode, value_of(e, inst->args[mirror]),
+                         value_of(e, inst->args[!mirror]), &parts[1], &parts[2]);
     return result;
   }
   for (int i = 0; i < 2; i++) summarise(e, value_of(e, inst->args[i]), &all[i], &none[i]);

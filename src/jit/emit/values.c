@@ -134,7 +134,8 @@ unsigned inherit_wraps(Emitter *e, Value *to, unsigned lane, const Value *from, 
 Value reshape(Emitter *e, Value *value, const Shape *shape) {
   if (value->shape == shape) return *value;
   Value result = {.shape = shape, .type = value->type};
-  if (shape->kind == SHAPE_VARYING) result.parts[0] = as_vector(e, value);
+  if (shape->kind != SHAPE_RUNS) result.parts[0] = as_vector(e, value);
+  if (shape->kind == SHAPE_SUMMARY) summarise(e, value, &result.parts[1], &result.parts[2]);
   for (unsigned lane = 0; shape->kind == SHAPE_RUNS && lane < e->width; lane += shape->run) {
     *run_parts(&result, lane) = in_lane(e, value, lane);
     inherit_wraps(e, &result, lane, value, 0);

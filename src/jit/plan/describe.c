@@ -41,6 +41,7 @@ static void annotate(FILE *out, const IrInst *inst, const void *context) {
   } else if (inst->type != IR_VOID) {
     fputs("  ; ", out);
     print_shape(out, function->shapes[inst->id]);
+    if (function->shapes[inst->id] != function->general->shapes[inst->id]) fputs(", it is hoped", out);
     if (function->outlives_region[inst->id]) fputs(", kept", out);
   } else if (!inst->next && leaves_region(function, inst->block)) {
     fprintf(out, "  ; to region %u", function->region_of[inst->block->successors[0]->id]->id);
@@ -56,5 +57,5 @@ void plan_print(FILE *out, const Plan *plan) {
   const uint32_t *size = plan->module->block_size;
   fprintf(out, "; blocks of %ux%ux%u, %s\n", size[0], size[1], size[2], plan_summary(plan));
   VEC_EACH (function, &plan->module->functions)
-    ir_print_function(out, function, annotate, &plan->functions[function->id]);
+    ir_print_function(out, function, annotate, plan->functions[function->id].full);
 }

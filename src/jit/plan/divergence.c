@@ -15,9 +15,8 @@ typedef struct Analysis {
 const Shape *shape_in(const FunctionPlan *function, const Region *region, const IrInst *value) {
   ShapeTable *table = &function->plan->table;
   if (value->op == IR_CONST) return shape_of_constant(table, value);
-  if (function->plan->form == FORM_LANES && function->region_of[value->block->id] != region)
-    return shape_varying(table);
-  return function->shapes[value->id];
+  if (function->region_of[value->block->id] == region) return function->shapes[value->id];
+  return function->plan->form == FORM_LANES ? shape_varying(table) : function->general->shapes[value->id];
 }
 
 static BlockSet others_at(const Analysis *analysis, Scope scope, const IrBlock *block) {
@@ -37,6 +36,7 @@ static bool joins_lanes(const Analysis *analysis, Scope scope, const IrBlock *bl
 // A phi's shape only ever gets more general, which is what makes the analysis end.
 static const Shape *phi_shape(const Analysis *analysis, const IrInst *phi, const bool *joins) {
   const FunctionPlan *function = analysis->function;
+  if (function != function->general && starts_region(function, phi->block)) return function->general->shapes[phi->id];
   if (joins[VECTOR]) return shape_varying(analysis->table);
   const Shape *shape = function->shapes[phi->id];
   VEC_EACH (predecessor, &phi->block->predecessors)
@@ -48,6 +48,8 @@ static const Shape *phi_shape(const Analysis *analysis, const IrInst *phi, const
 static const Shape *operation_shape(const Analysis *analysis, const IrInst *inst) {
   const FunctionPlan *function = analysis->function;
   if (function->plan->form == FORM_LANES && suspends(function->plan, inst)) return shape_varying(analysis->table);
+  Hope hope = hope_for(function, inst);
+  if (hope.kind) return hope.shape;
   const Shape *operands[3] = {0};
   for (uint32_t i = 0; i < inst->arg_count && i < COUNT_OF(operands); i++)
     operands[i] = shape_in(function, function->region_of[inst->block->id], inst->args[i]);
@@ -63,15 +65,18 @@ static void visit(Analysis *analysis, const IrBlock *block) {
   IR_EACH_INST (inst, block) {
     if (inst->type == IR_VOID) continue;
     const Shape *shape = inst->op == IR_PHI ? phi_shape(analysis, inst, joins) : operation_shape(analysis, inst);
+    if (function->must_vary && function->must_vary[inst->id]) shape = shape_varying(analysis->table);
     analysis->changed |= shape != function->shapes[inst->id];
     function->shapes[inst->id] = shape;
   }
   const Shape *condition = block->last->op == IR_BRANCH ? shape_in(function, region, block->last->args[0]) : NULL;
+  bool hoped_uniform = condition && function != function->general && !shape_is_known(condition) &&
+                       !function->is_data_dependent[block->last->args[0]->id];
   for (Scope scope = VECTOR; scope < SCOPE_COUNT; scope++) {
     Waiting *waiting = &analysis->waiting[scope][region->id];
     waiting->changed = false;
     waiting_step(waiting, function->position_of[block->id],
-                 condition && !(scope == VECTOR ? shape_is_uniform(condition) : condition->per_block));
+                 condition && !(scope == VECTOR ? hoped_uniform || shape_is_uniform(condition) : condition->per_block));
     analysis->changed |= waiting->changed;
   }
 }
@@ -172,12 +177,13 @@ Form analyse_divergence(FunctionPlan *function) {
     analysis.waiting[scope] = NEW_ARRAY(arena, Waiting, function->regions.count);
     VEC_EACH (region, &function->regions) {
       analysis.waiting[scope][region->id] = waiting_create(function, region, 0, region->blocks.count);
-      waiting_enter(&analysis.waiting[scope][region->id]);
+      waiting_enter(&analysis.waiting[scope][region->id], 0);
     }
   }
   while (analysis.changed) {
     analysis.changed = false;
     IR_EACH_BLOCK (block, function->function) visit(&analysis, block);
   }
-  return function->plan->form == FORM_LANES ? FORM_LANES : fastest_form(&analysis);
+  return function->plan->form == FORM_LANES || function != function->general ? function->plan->form
+                                                                             : fastest_form(&analysis);
 }

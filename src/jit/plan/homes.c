@@ -5,7 +5,7 @@
 
 // A value that only replaces a phi for the next iteration can take the phi's place as soon as the phi is dead.
 // That spares copying every accumulator of a loop around a barrier.
-static void share_with_phi(FunctionPlan *function, const IrInst *phi, const uint32_t *last_read) {
+static void share_with_phi(FunctionPlan *function, const IrInst *phi) {
   const IrLoop *loop = phi->block->loop;
   const IrInst *next = phi->args[ir_predecessor_index(phi->block, loop->last)];
   if (!next->block || next->block->loop != loop || !function->outlives_region[next->id] ||
@@ -13,12 +13,13 @@ static void share_with_phi(FunctionPlan *function, const IrInst *phi, const uint
     return;
   if ((starts_region(function, next->block) && next->op == IR_PHI) || function->shapes[phi->id]->per_block) return;
   bool same_layout = function->plan->form == FORM_LANES || function->shapes[next->id] == function->shapes[phi->id];
-  if (same_layout && last_read[phi->id] <= next->id) function->home[next->id] = phi;
+  if (same_layout && function->last_read[phi->id] <= next->id) function->home[next->id] = phi;
 }
 
 void find_homes(FunctionPlan *function) {
   Arena *arena = function->plan->arena;
-  uint32_t count = function->function->inst_count, *last_read = NEW_ARRAY(arena, uint32_t, count);
+  uint32_t count = function->function->inst_count;
+  function->last_read = NEW_ARRAY(arena, uint32_t, count);
   function->is_used = NEW_ARRAY(arena, bool, count);
   function->outlives_block = NEW_ARRAY(arena, bool, count);
   function->outlives_region = NEW_ARRAY(arena, bool, count);
@@ -35,10 +36,14 @@ void find_homes(FunctionPlan *function) {
         if (function->region_of[reader->id] != function->region_of[value->block->id])
           function->outlives_region[value->id] = true;
         else if (on_edge || reader != value->block) function->outlives_block[value->id] = true;
-        last_read[value->id] = (uint32_t)max_u64(last_read[value->id], on_edge ? reader->last->id : inst->id);
+        uint32_t when = on_edge ? reader->last->id : inst->id;
+        // It must last until the end of any loop that reads it and does not define it.
+        for (const IrLoop *loop = reader->loop; !ir_loop_contains(loop, value->block); loop = loop->parent)
+          when = loop->last->last->id;
+        function->last_read[value->id] = (uint32_t)max_u64(function->last_read[value->id], when);
       }
     }
   VEC_EACH (loop, &function->function->loops)
     if (function->loop_is_cut[loop->id])
-      IR_EACH_PHI (phi, loop->header) share_with_phi(function, phi, last_read);
+      IR_EACH_PHI (phi, loop->header) share_with_phi(function, phi);
 }

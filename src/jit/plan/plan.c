@@ -46,7 +46,7 @@ static Form analyse_and_combine(Plan *plan) {
 static void cut_functions(Plan *plan, uint32_t max_copied_size) {
   VEC_EACH (function, &plan->module->functions) {
     FunctionPlan *own = &plan->functions[function->id];
-    *own = (FunctionPlan){.plan = plan, .function = function};
+    *own = (FunctionPlan){.plan = plan, .function = function, .general = own, .full = own};
     cut_regions(own, max_copied_size);
     if (ir_enabled(plan->options, IR_OPT_RECOMPUTE)) recompute_in_regions(own);
     ir_close_loops(function);
@@ -93,7 +93,9 @@ void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
     analyse_and_combine(plan);
   }
   VEC_EACH (function, &plan->module->functions) {
-    find_homes(&plan->functions[function->id]);
-    plan->functions[function->id].loop_exits = ir_loop_exits(function);
+    FunctionPlan *own = &plan->functions[function->id];
+    find_homes(own);
+    find_hopes(own);
+    own->loop_exits = own->full->loop_exits = ir_loop_exits(function);
   }
 }

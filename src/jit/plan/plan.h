@@ -24,12 +24,19 @@ typedef struct Region {
 typedef struct FunctionPlan {
   struct Plan *plan;
   IrFunction *function;
+  // Masked code follows the general plan, and so do values between regions. Code for a full vector follows
+  // another, which differs only in its shapes. The two may be the same.
+  struct FunctionPlan *general, *full;
   VEC(Region *) regions; // In scheduling order.
   Region **region_of;    // By block id, as is `position_of`.
   uint32_t *position_of;
-  bool *loop_is_cut;          // By loop id: whether it spans regions.
-  const IrBlocks *loop_exits; // By loop id.
-  const Shape **shapes;       // By operation id, as are the rest.
+  bool *loop_is_cut;             // By loop id: whether it spans regions.
+  const IrBlocks *loop_exits;    // By loop id.
+  const Shape **shapes;          // By operation id, as are the rest.
+  bool *must_vary;               // NULL, or values that are to be given no better shape.
+  const bool *is_data_dependent; // In a full vector's plan: whether its lanes differ by what they loaded.
+  bool *is_guarded;              // Whether a full vector may have a hope for it. If so it starts a block.
+  uint32_t *last_read;           // The id of the operation after which it is dead.
   bool *is_used;
   bool *outlives_block;
   bool *outlives_region;
@@ -60,8 +67,30 @@ void plan_print(FILE *out, const Plan *plan);
 void specialise(Plan *plan);
 unsigned choose_width(const Plan *plan);
 void cut_regions(FunctionPlan *function, uint32_t max_copied_size);
+void renumber_regions(FunctionPlan *function); // After blocks have been split.
 void recompute_in_regions(FunctionPlan *function);
 void find_homes(FunctionPlan *function);
+
+void find_hopes(FunctionPlan *function);
+bool *find_data_dependent(const FunctionPlan *function);
+
+typedef enum HopeKind {
+  HOPE_NONE,
+  HOPE_OPERAND,      // A minimum, a maximum or a select gives one and the same operand in every lane.
+  HOPE_NONNEGATIVE,  // A sign bit is clear.
+  HOPE_ONE_QUOTIENT, // A division gives one quotient in each run.
+} HopeKind;
+
+typedef struct Hope {
+  HopeKind kind;
+  unsigned operand;
+  const Shape *shape; // The result's, if the hope holds.
+} Hope;
+
+Hope hope_for(const FunctionPlan *function, const IrInst *inst);
+
+// Whether code for a full vector can go on at `meeting`, after masked code has run blocks from `first` on.
+bool can_take_back(const FunctionPlan *function, const Region *region, uint32_t first, uint32_t meeting);
 
 // Returns whether it changed the function, whose shapes are then out of date.
 bool combine_accesses(FunctionPlan *function);

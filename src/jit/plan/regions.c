@@ -139,6 +139,7 @@ static IrBlocks add_leaving_blocks(IrFunction *function, IrBlock *const *start_o
 
 static void number_regions(FunctionPlan *plan, const IrBlocks *starts) {
   Arena *arena = plan->plan->arena;
+  plan->regions.count = 0;
   plan->region_of = NEW_ARRAY(arena, Region *, plan->function->blocks.count);
   plan->position_of = NEW_ARRAY(arena, uint32_t, plan->function->blocks.count);
   VEC_EACH (start, starts) plan->region_of[start->id] = NEW(arena, Region);
@@ -154,6 +155,14 @@ static void number_regions(FunctionPlan *plan, const IrBlocks *starts) {
     VEC_PUSH(arena, &region->blocks, block);
   }
   find_cut_loops(plan);
+}
+
+void renumber_regions(FunctionPlan *plan) {
+  IrBlocks starts = {0};
+  VEC_EACH (region, &plan->regions) VEC_PUSH(plan->plan->arena, &starts, region->blocks.at[0]);
+  ir_analyse_flow(plan->function);
+  ir_renumber(plan->function);
+  number_regions(plan, &starts);
 }
 
 void cut_regions(FunctionPlan *plan, uint32_t max_copied_size) {

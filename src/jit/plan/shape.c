@@ -112,6 +112,36 @@ const Shape *shape_per_warp(ShapeTable *table, const Shape *shape) {
   return intern(table, &local);
 }
 
+const Shape *shape_with_steps(ShapeTable *table, IrType type, unsigned run, const Shape *model) {
+  Shape shape = runs(table, type, run, 0);
+  if (model) memcpy(shape.offsets, model->offsets, sizeof shape.offsets);
+  return finish(table, shape, false);
+}
+
+const Shape *shape_without_wraps(ShapeTable *table, const Shape *shape) {
+  Shape exact = *shape;
+  exact.wrap_count = 0;
+  return finish(table, exact, false);
+}
+
+Steps shape_steps(const Shape *shape, unsigned leader, unsigned run) {
+  Steps steps = {0};
+  for (unsigned lane = leader; lane < leader + run; lane++) {
+    int64_t step = shape_step(shape, leader, lane);
+    steps = (Steps){step < steps.least ? step : steps.least, step > steps.most ? step : steps.most};
+  }
+  return steps;
+}
+
+uint64_t shape_spread(const Shape *shape, unsigned run) {
+  uint64_t spread = 0;
+  for (unsigned leader = 0; leader < shape->width; leader += run) {
+    Steps steps = shape_steps(shape, leader, run);
+    spread = max_u64(spread, (uint64_t)steps.most - (uint64_t)steps.least);
+  }
+  return spread;
+}
+
 // Runs with `run` lanes that are either `a` or `b`, if the two step alike.
 static Shape join_runs(IrType type, const Shape *a, const Shape *b, unsigned run) {
   for (; run >= shortest_run(a->width); run /= 2) {

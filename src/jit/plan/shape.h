@@ -54,6 +54,20 @@ const Shape *shape_per_warp(ShapeTable *table, const Shape *shape);
 // The shape of any operation but a phi, from those of its first three operands.
 const Shape *shape_of_result(ShapeTable *table, const IrInst *inst, const Shape *const *operands);
 
+// Runs of `run` lanes with the steps of `model`, or with none if that is NULL.
+const Shape *shape_with_steps(ShapeTable *table, IrType type, unsigned run, const Shape *model);
+const Shape *shape_without_wraps(ShapeTable *table, const Shape *shape);
+
+// The lowest and the highest step from `leader` among the `run` lanes that start there.
+typedef struct Steps {
+  int64_t least, most;
+} Steps;
+
+Steps shape_steps(const Shape *shape, unsigned leader, unsigned run);
+
+// The greatest distance between two lanes of one run.
+uint64_t shape_spread(const Shape *shape, unsigned run);
+
 // The longest runs, if any, in which the value is the same in every lane. Otherwise 0.
 unsigned shape_steady_run(const Shape *shape);
 

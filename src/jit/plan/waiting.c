@@ -51,10 +51,7 @@ static void pass_control(Waiting *waiting, BlockSet holders, bool may_be_empty) 
       !before.reached || before.may_be_empty != next->may_be_empty || before.others.count != next->others.count;
 }
 
-void waiting_enter(Waiting *waiting) {
-  static const uint32_t start = 0;
-  pass_control(waiting, (BlockSet){&start, 1}, false);
-}
+void waiting_enter(Waiting *waiting, uint32_t position) { pass_control(waiting, (BlockSet){&position, 1}, false); }
 
 void waiting_leave(Waiting *waiting, const IrBlock *block, BlockSet others, bool diverges) {
   Arena *arena = waiting->function->plan->arena;

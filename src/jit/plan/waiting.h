@@ -36,8 +36,8 @@ static inline WaitingAt *waiting_at(const Waiting *waiting, uint32_t position) {
 // The position of a successor, or the region's end for a block that leaves it or has no successor.
 uint32_t successor_position(const FunctionPlan *function, const IrBlock *block, unsigned side);
 
-// Notes that all lanes may be at the region's first block.
-void waiting_enter(Waiting *waiting);
+// Notes that all lanes may be at one block.
+void waiting_enter(Waiting *waiting, uint32_t position);
 
 // Notes that `block` may end with lanes waiting at `others`, and sends its own lanes on.
 void waiting_leave(Waiting *waiting, const IrBlock *block, BlockSet others, bool diverges);

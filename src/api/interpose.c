@@ -21,6 +21,7 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
 
 // glibc's `signal`, which remembers `siginterrupt`, under a name that is not interposed.
 static sighandler_t set_bsd_handler(int number, sighandler_t handler) {
+  faults_note_handler(number, handler);
   return number == SIGSEGV || number == SIGBUS ? set_handler(number, handler, SA_RESTART) : ssignal(number, handler);
 }
 

@@ -9,7 +9,7 @@
 #include "device/idle.h"
 #include "device/stats.h"
 
-enum { CREW_OPEN = 1 << 30, LINGER_NANOSECONDS = 1500 };
+enum { CREW_OPEN = 1 << 30, LINGER_NANOSECONDS = 1500, RETURNED_PARTS = 256 };
 
 bool crew_is_wanted(const Stream *stream) {
   unsigned crew = stream->crew;
@@ -40,12 +40,16 @@ static Stats *stats_of(const Operation *operation) {
   return operation->kind == OPERATION_KERNEL ? operation->kernel.stats : NULL;
 }
 
+static void invite(Stream *stream, uint64_t workers) {
+  stream->crew |= CREW_OPEN;
+  idle_wake(min_u64(workers, MAX_WORKERS));
+}
+
 static void open_up(Stream *stream, const Operation *operation) {
   if (stats_of(operation)) stream->began = host_nanoseconds();
   atomic_store_explicit(&stream->next_unit, 0, memory_order_relaxed);
-  if (operation->units == 1 || device.settings.threads == 1) return;
-  stream->crew |= CREW_OPEN;
-  idle_wake(min_u64(operation->units - 1, MAX_WORKERS));
+  atomic_store_explicit(&stream->returned_count, 0, memory_order_relaxed); // A failure may have left some.
+  if (operation->units > 1 && device.settings.threads > 1) invite(stream, operation->units - 1);
 }
 
 Operation *crew_begin(Stream *stream, bool linger) {
@@ -68,12 +72,45 @@ Operation *crew_begin(Stream *stream, bool linger) {
   return NULL;
 }
 
+// Returned units are slow ones, so they go out one at a time unless there are very many.
+static uint64_t claim_returned(Stream *stream, uint64_t wanted, uint64_t *first) {
+  pthread_mutex_lock(&stream->returned_lock);
+  uint64_t left = stream->returned_count;
+  uint64_t count = min_u64(wanted, left ? left / RETURNED_PARTS + 1 : 0);
+  *first = stream->returned_first;
+  stream->returned_first += count;
+  stream->returned_count = left - count;
+  pthread_mutex_unlock(&stream->returned_lock);
+  return count;
+}
+
+static void close_up(Stream *stream) {
+  if (!(stream->crew & CREW_OPEN)) return;
+  stream->crew &= ~CREW_OPEN;
+  if (stream->returned_count) invite(stream, stream->returned_count);
+}
+
 uint64_t crew_claim(Stream *stream, const Operation *operation, uint64_t wanted, uint64_t *first) {
+  uint64_t count = stream->returned_count ? claim_returned(stream, wanted, first) : 0;
+  if (count) return count;
   *first = atomic_fetch_add_explicit(&stream->next_unit, wanted, memory_order_relaxed);
-  if (*first >= operation->units) return 0;
-  if (wanted < operation->units - *first) return wanted;
-  if (stream->crew & CREW_OPEN) stream->crew &= ~CREW_OPEN;
-  return operation->units - *first;
+  uint64_t left = operation->units - min_u64(*first, operation->units);
+  if (wanted < left) return wanted;
+  close_up(stream);
+  return left;
+}
+
+bool crew_return(Stream *stream, uint64_t first, uint64_t count) {
+  if (device.settings.threads == 1) return false;
+  pthread_mutex_lock(&stream->returned_lock);
+  bool accepted = !stream->returned_count;
+  if (accepted) {
+    stream->returned_first = first;
+    stream->returned_count = count;
+  }
+  pthread_mutex_unlock(&stream->returned_lock);
+  if (accepted) invite(stream, count);
+  return accepted;
 }
 
 bool crew_leave(Stream *stream) {

@@ -23,6 +23,10 @@ static inline Operation *crew_operation(const Stream *stream) {
 // Takes up to `wanted` units, in order, and returns how many. The first is `*first`.
 uint64_t crew_claim(Stream *stream, const Operation *operation, uint64_t wanted, uint64_t *first);
 
+// Gives back claimed units, which later claims get before any others. The caller must go on claiming.
+// Returns false, and the units stay the caller's, if others' are still waiting.
+bool crew_return(Stream *stream, uint64_t first, uint64_t count);
+
 // For a member that has finished its units and will claim no more. Returns true if it is now the leader.
 bool crew_leave(Stream *stream);
 

@@ -31,7 +31,7 @@ static HANDLER_LOCAL struct {
 
 static Disposition dispositions[2];
 static bool claimed;
-static atomic_bool interposed;
+static atomic_bool interposed, has_other_handlers;
 static atomic_flag busy = ATOMIC_FLAG_INIT;
 
 static Disposition *disposition_of(int number) { return &dispositions[number == SIGBUS]; }
@@ -112,7 +112,18 @@ void faults_claim_signals(void) {
   if (!atomic_flag_test_and_set(&checked)) check_interposition();
 }
 
+void faults_note_handler(int number, sighandler_t handler) {
+  if (number != SIGSEGV && number != SIGBUS && handler != SIG_DFL && handler != SIG_IGN) has_other_handlers = true;
+}
+
+bool faults_can_guard_caller(void) {
+  sigset_t mask;
+  return interposed && !has_other_handlers && !pthread_sigmask(SIG_BLOCK, NULL, &mask) &&
+         !sigismember(&mask, SIGSEGV) && !sigismember(&mask, SIGBUS);
+}
+
 int faults_sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+  if (action) faults_note_handler(number, action->sa_handler);
   if (number != SIGSEGV && number != SIGBUS) return __sigaction(number, action, previous);
   struct sigaction wanted = action ? *action : (struct sigaction){0}, found = {0};
   sigset_t mask;

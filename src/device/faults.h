@@ -10,6 +10,13 @@ void faults_claim_signals(void);
 // sigaction as the program must see it: as if our handler were not there.
 int faults_sigaction(int number, const struct sigaction *action, struct sigaction *previous);
 
+// For a handler that the program installs in some other way.
+void faults_note_handler(int number, sighandler_t handler);
+
+// Whether one of the program's own threads may run guarded work now. It must not block faults, and the program must
+// have no handler that could interrupt the work and then wait for it, as one that calls `exit` or `cudaFree` would.
+bool faults_can_guard_caller(void);
+
 // Gives the calling thread a stack for the handler. It is never freed.
 bool faults_adopt_thread(void);
 

@@ -17,9 +17,9 @@
 #include "base/bits.h"
 
 // Reads up to two numbers from a cgroup's file. A missing one, like "max" and -1, reads as 0.
-static void read_numbers(const char *folder, const char *name, uint64_t numbers[2]) {
+static void read_numbers(const char *hierarchy, const char *folder, const char *name, uint64_t numbers[2]) {
   char path[PATH_MAX + 64], text[64] = "";
-  snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", folder, name);
+  snprintf(path, sizeof path, "/sys/fs/cgroup%s%s/%s", hierarchy, folder, name);
   FILE *file = fopen(path, "re");
   if (file) {
     if (!fgets(text, sizeof text, file)) text[0] = '\0';
@@ -34,10 +34,10 @@ static void read_numbers(const char *folder, const char *name, uint64_t numbers[
 
 static uint64_t cores_in(const char *folder) {
   uint64_t quota[2], period[2];
-  read_numbers(folder, "cpu.max", quota);
-  if (!quota[0] && !*folder) {
-    read_numbers("/cpu", "cpu.cfs_quota_us", quota);
-    read_numbers("/cpu", "cpu.cfs_period_us", period);
+  read_numbers("", folder, "cpu.max", quota);
+  if (!quota[0]) {
+    read_numbers("/cpu", folder, "cpu.cfs_quota_us", quota);
+    read_numbers("/cpu", folder, "cpu.cfs_period_us", period);
     quota[1] = period[0];
   }
   return quota[0] && quota[1] ? (quota[0] + quota[1] - 1) / quota[1] : UINT64_MAX;
@@ -45,20 +45,30 @@ static uint64_t cores_in(const char *folder) {
 
 static uint64_t memory_in(const char *folder) {
   uint64_t limit[2];
-  read_numbers(folder, "memory.max", limit);
-  if (!limit[0] && !*folder) read_numbers("/memory", "memory.limit_in_bytes", limit);
+  read_numbers("", folder, "memory.max", limit);
+  if (!limit[0]) read_numbers("/memory", folder, "memory.limit_in_bytes", limit);
   return limit[0] ? limit[0] : UINT64_MAX;
 }
 
-// The tightest limit of this process's cgroup and its ancestors.
-static uint64_t cgroup_limit(uint64_t (*limit_in)(const char *folder)) {
+// `controllers` is a list with commas, which is empty for the unified hierarchy.
+static bool governs(char *controllers, const char *wanted) {
+  if (!*controllers) return true;
+  while (controllers)
+    if (!strcmp(strsep(&controllers, ","), wanted)) return true;
+  return false;
+}
+
+// The tightest limit of this process's cgroup and its ancestors, in either version of cgroups.
+static uint64_t cgroup_limit(const char *controller, uint64_t (*limit_in)(const char *folder)) {
   char line[PATH_MAX];
   uint64_t limit = limit_in("");
   FILE *file = fopen("/proc/self/cgroup", "re");
   if (!file) return limit;
   while (fgets(line, sizeof line, file)) {
-    if (strncmp(line, "0::", 3) != 0) continue;
-    char *folder = line + 3;
+    char *folder = line;
+    strsep(&folder, ":");
+    char *controllers = strsep(&folder, ":");
+    if (!folder || !governs(controllers, controller)) continue;
     for (char *end = folder + strcspn(folder, "\n"); end && end > folder; end = strrchr(folder, '/')) {
       *end = '\0';
       limit = min_u64(limit, limit_in(folder));
@@ -71,11 +81,11 @@ static uint64_t cgroup_limit(uint64_t (*limit_in)(const char *folder)) {
 uint32_t host_cores(void) {
   cpu_set_t allowed;
   long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-  return min_u64(cores > 0 ? cores : 1, cgroup_limit(cores_in));
+  return min_u64(cores > 0 ? cores : 1, cgroup_limit("cpu", cores_in));
 }
 
 uint64_t host_memory_bytes(void) {
-  return min_u64((uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES, cgroup_limit(memory_in));
+  return min_u64((uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES, cgroup_limit("memory", memory_in));
 }
 
 uint64_t host_nanoseconds(void) {
@@ -134,6 +144,26 @@ bool host_call_on_stack(size_t stack_bytes, void *(*work)(void *), void *argumen
   pthread_t thread;
   return host_start_thread(&thread, stack_bytes, work, argument) && !pthread_join(thread, NULL);
 }
+
+__asm__(".pushsection .text\n"
+        ".globl host_switch_stack\n"
+        ".hidden host_switch_stack\n"
+        ".type host_switch_stack, @function\n"
+        "host_switch_stack:\n"
+        "  .cfi_startproc\n"
+        "  push %rbp\n"
+        "  .cfi_def_cfa_offset 16\n"
+        "  .cfi_offset %rbp, -16\n"
+        "  mov %rsp, %rbp\n"
+        "  .cfi_def_cfa_register %rbp\n"
+        "  mov %rdx, %rsp\n"
+        "  call *%rsi\n"
+        "  leave\n"
+        "  .cfi_def_cfa %rsp, 8\n"
+        "  ret\n"
+        "  .cfi_endproc\n"
+        ".size host_switch_stack, . - host_switch_stack\n"
+        ".popsection");
 
 void host_sleep(atomic_uint *word, unsigned seen) { syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0); }
 

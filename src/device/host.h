@@ -22,12 +22,18 @@ const char *host_file_at(const void *address);
 // Returns false if the system has no room for it.
 bool host_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *argument);
 
-// Runs `work` on a stack of the given size, and waits for it.
+// Runs `work` on a thread with a stack of the given size, and waits for it.
 bool host_call_on_stack(size_t stack_bytes, void *(*work)(void *), void *argument);
+
+// Calls `work(argument)` on this thread, with a stack that ends at `top`.
+void host_switch_stack(void *argument, void (*work)(void *), void *top);
 
 // Sleeps until `host_wake`, unless `*word` already differs from `seen`. It may also return for no reason.
 void host_sleep(atomic_uint *word, unsigned seen);
 void host_wake(atomic_uint *word, int sleepers);
+
+// A clock that is cheaper to read, and ticks a few times in a nanosecond.
+static inline uint64_t host_ticks(void) { return __builtin_ia32_rdtsc(); }
 
 // One turn of a spinning loop.
 static inline void host_relax(void) { __builtin_ia32_pause(); }

@@ -2,7 +2,9 @@
 
 #include <sched.h>
 
+#include "base/bits.h"
 #include "device/crew.h"
+#include "device/multiprocessors.h"
 
 enum { POLL_NANOSECONDS = 50000, POLLS_PER_YIELD = 8 };
 
@@ -13,9 +15,10 @@ static struct {
   atomic_bool waking;
 } idle;
 
-static bool any_stream_wants_a_worker(void) {
+static bool is_worker_wanted(void) {
+  if (multiprocessors_count(TENANCY_ABANDONED)) return true;
   for (uint32_t i = 0, count = streams.count; i < count; i++)
-    if (crew_is_wanted(stream_at(i))) return true;
+    if (crew_is_wanted(stream_at(i))) return multiprocessors_count(TENANCY_VACANT);
   return false;
 }
 
@@ -24,7 +27,7 @@ static bool poll_streams(void) {
   uint64_t deadline = host_nanoseconds() + POLL_NANOSECONDS;
   do {
     for (int i = 0; i < POLLS_PER_YIELD; i++) {
-      if (any_stream_wants_a_worker()) return true;
+      if (is_worker_wanted()) return true;
       host_relax();
     }
     sched_yield();
@@ -41,7 +44,7 @@ void idle_wait(void) {
   unsigned seen = idle.alarm;
   idle.sleeping++;
   idle.waking = false;
-  if (!any_stream_wants_a_worker()) host_sleep(&idle.alarm, seen);
+  if (!is_worker_wanted()) host_sleep(&idle.alarm, seen);
   idle.sleeping--;
   idle.waking = false;
 }
@@ -58,11 +61,12 @@ void idle_wake_one(void) {
 }
 
 void idle_pass_on(void) {
-  if (idle.sleeping && any_stream_wants_a_worker()) idle_wake_one();
+  if (idle.sleeping && is_worker_wanted()) idle_wake_one();
 }
 
 void idle_wake(unsigned workers) {
   if (!idle.sleeping) return;
   unsigned polling = idle.polling;
+  workers = min_u64(workers, multiprocessors_count(TENANCY_VACANT));
   if (workers > polling) sound_alarm(workers - polling);
 }

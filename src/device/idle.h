@@ -2,7 +2,7 @@
 #pragma once
 #include <stdbool.h>
 
-// Returns when some stream may want a worker.
+// Returns when there may be work, and a multiprocessor to do it on.
 void idle_wait(void);
 
 bool idle_has_sleepers(void);
@@ -10,8 +10,8 @@ bool idle_has_sleepers(void);
 // Sees to it that a worker will look at the streams. This is free if one is polling or being woken.
 void idle_wake_one(void);
 
-// The same, if some stream wants a worker.
+// The same, if there is work for one.
 void idle_pass_on(void);
 
-// Sees to it that so many workers look, or all.
+// Sees to it that so many workers look, or as many as could find a multiprocessor.
 void idle_wake(unsigned workers);

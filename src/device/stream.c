@@ -8,8 +8,8 @@
 #include "device/idle.h"
 #include "device/worker.h"
 
-// A waiting host thread polls for about as long as sleeping and waking would take.
-enum { POLL_NANOSECONDS = 20000 };
+// A waiting host thread polls for about as long as a worker's last chunk takes.
+enum { POLL_NANOSECONDS = 50000 };
 
 static bool is_idle(const Handled *object) {
   const Stream *stream = (const Stream *)object;
@@ -35,6 +35,7 @@ static Status create(bool blocking, int priority, Stream **result) {
     }
     stream->queue = (Operation *)align_up((uintptr_t)stream->queue_storage, _Alignof(Operation));
     pthread_mutex_init(&stream->lock, NULL);
+    pthread_mutex_init(&stream->returned_lock, NULL);
   }
   stream->blocking = blocking;
   stream->priority = priority;
@@ -91,14 +92,15 @@ static void sleep_until(Milestone milestone) {
 }
 
 static void wait_for(Milestone milestone) {
-  if (milestone_reached(milestone)) return;
-  // There is a worker for each core, so polling is free only while the work leaves one of them out.
-  uint64_t deadline = host_nanoseconds() + POLL_NANOSECONDS;
-  do {
-    sched_yield();
+  Help help = HELP_UNWANTED;
+  for (uint64_t deadline = 0; !milestone_reached(milestone);) {
+    if (help != HELP_IMPOSSIBLE) help = workers_help(milestone);
     if (milestone_reached(milestone)) return;
-  } while (host_nanoseconds() < deadline);
-  sleep_until(milestone);
+    uint64_t now = host_nanoseconds();
+    if (!deadline || help == HELP_GIVEN) deadline = now + POLL_NANOSECONDS;
+    if (now < deadline) sched_yield();
+    else sleep_until(milestone);
+  }
 }
 
 static Operation *next_entry(Stream *stream, OperationKind kind) {

@@ -37,6 +37,9 @@ struct Stream {
   uint64_t began; // When it did, if it is a kernel with statistics.
 
   _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t next_unit;
+  _Atomic uint64_t returned_count; // Units that were claimed and given back, from `returned_first`.
+  uint64_t returned_first;
+  pthread_mutex_t returned_lock;
   Stream *next_callback;
 };
 

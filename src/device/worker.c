@@ -10,6 +10,8 @@
 #include "device/engine.h"
 #include "device/faults.h"
 #include "device/idle.h"
+#include "device/lending.h"
+#include "device/multiprocessors.h"
 #include "device/services.h"
 #include "device/transfer.h"
 #include "native/native.h"
@@ -18,6 +20,9 @@ enum {
   CHUNK_NANOSECONDS = 50000, // Long enough to hide the cost of a claim, short enough to even out the end.
   CHUNK_GROWTH = 8,
   CHUNKS_PER_WORKER = 4, // A chunk is at most this fraction of a worker's share of what is left.
+  // A chunk that takes this long has met slower blocks than it was sized for, and the rest of it goes back.
+  OVERRUN_TICKS = 1 << 19,
+  BLOCKS_PER_CHECK = 4,
   OPERATIONS_PER_TURN = 256,
 };
 
@@ -32,14 +37,25 @@ typedef struct Task {
   struct Task *link;
 } Task;
 
+// The state of one multiprocessor, which belongs to whichever thread holds that.
 typedef struct Worker {
-  Seat seats[SEATS_PER_WORKER];
+  _Alignas(CACHE_LINE_BYTES) Seat seats[SEATS_PER_WORKER];
   Task task_storage[SEATS_PER_WORKER];
   Seat *free_seats, *parked;
   Task *free_tasks, *tasks;
   uint32_t number, next_stream;
   bool progressed; // In this round, something other than spinning happened.
+  bool set_up;
+  const Milestone *awaited; // By the host thread that holds it, if one does.
 } Worker;
+
+static Worker *workers;
+
+// A host thread starts nothing that it does not wait for. Nor does it stay with a parked block, which may be waiting
+// for another stream.
+static bool must_leave(const Worker *worker) {
+  return worker->awaited && (worker->parked || milestone_reached(*worker->awaited));
+}
 
 static bool has_failed(const Stream *stream) { return stream->failure || device.failure; }
 
@@ -74,10 +90,12 @@ static void start_blocks(void *argument) {
   block->index[0] = task->next % width;
   block->index[1] = row % height;
   block->index[2] = row / height;
+  uint64_t deadline = left > BLOCKS_PER_CHECK ? host_ticks() + OVERRUN_TICKS : 0;
   BlockStatus status;
   for (;;) {
     status = start(block);
     if (!--left || status == BLOCK_PARKED || atomic_load_explicit(failure, memory_order_relaxed)) break;
+    if (deadline && left % BLOCKS_PER_CHECK == 0 && host_ticks() > deadline) break;
     if (++block->index[0] < width) continue;
     block->index[0] = 0;
     if (++block->index[1] < height) continue;
@@ -127,10 +145,17 @@ static void kernel_chunk(Worker *worker, Task *task) {
   uint64_t first = task->next, began = timed ? host_nanoseconds() : 0;
   if (take_turn(seat, start_blocks) == BLOCK_PARKED) park(worker);
   if (run->stats) stats_add_blocks(run->stats, program, task->next - first);
-  if (!timed || task->next == first) return;
-  uint64_t blocks = task->next - first, elapsed = host_nanoseconds() - began + 1;
-  task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * CHUNK_NANOSECONDS / elapsed);
-  if (warming_up) variant_account(run->variant, blocks, elapsed);
+  if (task->next == first) return;
+  if (timed) {
+    uint64_t blocks = task->next - first, elapsed = host_nanoseconds() - began + 1;
+    task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * CHUNK_NANOSECONDS / elapsed);
+    if (warming_up) variant_account(run->variant, blocks, elapsed);
+  }
+  if (task->next < task->end && !task->parked && crew_return(task->stream, task->next, task->end - task->next)) {
+    task->end = task->next;
+    task->chunk = 1;
+    task->exhausted = false;
+  }
 }
 
 static void claim(Task *task) {
@@ -153,6 +178,7 @@ static bool advance(Worker *worker, Task *task) {
   bool is_kernel = task->operation->kind == OPERATION_KERNEL;
   uint64_t due = worker->parked ? host_nanoseconds() + CHUNK_NANOSECONDS : 0;
   while (!has_failed(task->stream) && (task->next < task->end || !task->exhausted)) {
+    if (must_leave(worker)) return false;
     if (is_kernel && (!worker->free_seats || task->parked >= task->operation->kernel.residency)) return false;
     if (worker->parked && host_nanoseconds() > due) return false;
     if (task->next == task->end) claim(task);
@@ -172,9 +198,10 @@ static void take_up(Task *task, const Operation *operation) {
 
 // Works along the stream for a while. Returns false once the worker has no more part in it.
 static bool work_on(Worker *worker, Task *task) {
-  for (unsigned done = 0; done < OPERATIONS_PER_TURN || streams.count == 1; done++) {
+  for (unsigned done = 0;
+       (done < OPERATIONS_PER_TURN || streams.count == 1) && (task->operation || !must_leave(worker)); done++) {
     if (!task->operation) {
-      const Operation *operation = crew_begin(task->stream, done && !worker->parked);
+      const Operation *operation = crew_begin(task->stream, done && !worker->parked && !worker->awaited);
       if (!operation) return false;
       if (streams.count > 1) idle_pass_on(); // Its waits and completions may have released other streams.
       take_up(task, operation);
@@ -220,28 +247,33 @@ static bool has_task_in(const Worker *worker, const Stream *stream) {
   return task;
 }
 
+static bool join(Worker *worker, Stream *stream) {
+  CrewRole role = crew_is_wanted(stream) && !has_task_in(worker, stream) ? crew_enter(stream) : CREW_NONE;
+  if (role == CREW_NONE) return false;
+  Task *task = worker->free_tasks;
+  worker->free_tasks = task->link;
+  *task = (Task){.stream = stream, .link = worker->tasks};
+  worker->tasks = task;
+  if (role == CREW_MEMBER) take_up(task, crew_operation(stream));
+  idle_pass_on();
+  return true;
+}
+
 // Streams get their turns in rotation.
 static void find_task(Worker *worker) {
   if (!worker->free_tasks || !worker->free_seats) return;
   for (uint32_t i = 0, count = streams.count; i < count; i++) {
     if (++worker->next_stream >= count) worker->next_stream = 0;
-    Stream *stream = stream_at(worker->next_stream);
-    CrewRole role = crew_is_wanted(stream) && !has_task_in(worker, stream) ? crew_enter(stream) : CREW_NONE;
-    if (role == CREW_NONE) continue;
-    Task *task = worker->free_tasks;
-    worker->free_tasks = task->link;
-    *task = (Task){.stream = stream, .link = worker->tasks};
-    worker->tasks = task;
-    if (role == CREW_MEMBER) take_up(task, crew_operation(stream));
-    idle_pass_on();
-    return;
+    if (join(worker, stream_at(worker->next_stream))) return;
   }
 }
 
-static void *serve(void *argument) {
-  Worker *worker = argument;
-  pthread_setname_np(pthread_self(), "heddle-worker");
-  if (!faults_adopt_thread()) device_fail(STATUS_NO_MEMORY);
+static Worker *take_worker(Tenancy tenancy, uint32_t *number) {
+  if (!multiprocessor_take(tenancy, number)) return NULL;
+  Worker *worker = &workers[*number];
+  if (worker->set_up) return worker;
+  worker->set_up = true;
+  worker->number = *number;
   seats_reserve(worker->seats, worker->number);
   for (size_t i = SEATS_PER_WORKER; i--;) {
     worker->seats[i].next = worker->free_seats;
@@ -249,29 +281,65 @@ static void *serve(void *argument) {
     worker->task_storage[i].link = worker->free_tasks;
     worker->free_tasks = &worker->task_storage[i];
   }
+  return worker;
+}
+
+static void *serve(void *first_number) {
+  uint32_t number = (uintptr_t)first_number;
+  pthread_setname_np(pthread_self(), "heddle-worker");
+  if (!faults_adopt_thread()) device_fail(STATUS_NO_MEMORY);
   for (;;) {
-    find_task(worker);
-    if (!worker->tasks) {
-      idle_wait();
-      continue;
+    idle_wait();
+    Worker *worker = take_worker(TENANCY_ABANDONED, &number);
+    if (worker) idle_pass_on();
+    else worker = take_worker(TENANCY_VACANT, &number);
+    if (!worker) continue;
+    for (find_task(worker); worker->tasks; find_task(worker)) {
+      worker->progressed = false;
+      resume_parked(worker);
+      work_on_tasks(worker);
+      if (worker->parked && !worker->progressed) sched_yield();
     }
-    worker->progressed = false;
-    resume_parked(worker);
-    work_on_tasks(worker);
-    if (worker->parked && !worker->progressed) sched_yield();
+    multiprocessor_leave(number, TENANCY_VACANT);
   }
   return NULL;
 }
 
+typedef struct Offer {
+  Milestone awaited;
+  Help outcome;
+} Offer;
+
+static void help(void *argument) {
+  static uint32_t number; // Only one thread is lent at a time.
+  Offer *offer = argument;
+  Worker *worker = take_worker(TENANCY_VACANT, &number);
+  if (!worker) return;
+  worker->awaited = &offer->awaited;
+  if (join(worker, offer->awaited.stream)) {
+    work_on_tasks(worker);
+    offer->outcome = worker->tasks ? HELP_IMPOSSIBLE : HELP_GIVEN;
+  }
+  worker->awaited = NULL;
+  multiprocessor_leave(number, worker->tasks ? TENANCY_ABANDONED : TENANCY_VACANT);
+  idle_pass_on();
+}
+
+Help workers_help(Milestone milestone) {
+  if (!crew_is_wanted(milestone.stream) || !multiprocessors_count(TENANCY_VACANT)) return HELP_UNWANTED;
+  Offer offer = {milestone, HELP_UNWANTED};
+  return lending_run(help, &offer) ? offer.outcome : HELP_IMPOSSIBLE;
+}
+
 Status workers_start(void) {
-  static Worker *workers;
   faults_claim_signals();
-  workers = calloc(device.settings.threads, sizeof *workers);
-  if (!workers) return STATUS_NO_MEMORY;
+  void *storage = calloc(device.settings.threads + 1, sizeof *workers);
+  if (!storage) return STATUS_NO_MEMORY;
+  workers = (Worker *)align_up((uintptr_t)storage, _Alignof(Worker));
+  multiprocessors_open();
   for (uint32_t i = 0; i < device.settings.threads; i++) {
     pthread_t thread;
-    workers[i].number = i;
-    if (host_start_thread(&thread, NATIVE_STACK_BYTES, serve, &workers[i])) continue;
+    if (host_start_thread(&thread, NATIVE_STACK_BYTES, serve, (void *)(uintptr_t)i)) continue;
     log_message("the system allows only %u of %u worker threads; ask for fewer with --threads", i,
                 device.settings.threads);
     return STATUS_CANNOT_START;

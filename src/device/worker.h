@@ -1,6 +1,12 @@
 // The threads that run blocks and transfers: one for each multiprocessor of the model. They never end.
 #pragma once
-#include "device/status.h"
+#include "device/operation.h"
 
 // Called once.
 Status workers_start(void);
+
+typedef enum Help { HELP_UNWANTED, HELP_GIVEN, HELP_IMPOSSIBLE } Help;
+
+// For a host thread that waits for the milestone. Does some of the work that stands before it, if there is any to
+// join, which saves waking a worker and being woken. After HELP_IMPOSSIBLE, it is no use calling again in this wait.
+Help workers_help(Milestone milestone);

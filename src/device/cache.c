@@ -110,7 +110,8 @@ typedef struct Entry {
 } Entry;
 
 typedef struct Listing {
-  DIR *folder;
+  int folder;
+  DIR *names; // Owns `folder`.
   Arena arena;
   VEC(Entry) entries;
   uint64_t bytes;
@@ -118,9 +119,9 @@ typedef struct Listing {
 
 static void list_entries(void *argument) {
   Listing *listing = argument;
-  for (const struct dirent *found; (found = readdir(listing->folder));) {
+  for (const struct dirent *found; (found = readdir(listing->names));) {
     struct stat status;
-    if (!is_entry_name(found->d_name) || fstatat(dirfd(listing->folder), found->d_name, &status, AT_SYMLINK_NOFOLLOW) ||
+    if (!is_entry_name(found->d_name) || fstatat(listing->folder, found->d_name, &status, AT_SYMLINK_NOFOLLOW) ||
         S_ISDIR(status.st_mode))
       continue;
     Entry entry = {.bytes = bytes_on_disk(status.st_size),
@@ -140,7 +141,7 @@ static bool evict(Listing *listing, uint64_t bytes_to_keep, Error *error) {
   if (listing->bytes <= bytes_to_keep) return true;
   qsort(listing->entries.at, listing->entries.count, sizeof(Entry), oldest_first);
   for (const Entry *entry = listing->entries.at; listing->bytes > bytes_to_keep; entry++) {
-    if (unlinkat(dirfd(listing->folder), entry->name.text, 0) && errno != ENOENT)
+    if (unlinkat(listing->folder, entry->name.text, 0) && errno != ENOENT)
       return error_set(error, ERROR_SYSTEM, "cannot remove an entry from the cache: %s", strerror(errno));
     listing->bytes -= entry->bytes;
   }
@@ -154,8 +155,8 @@ static bool shrink(const Cache *cache, uint64_t bytes_to_keep, CacheUsage *usage
     return error_set(error, ERROR_NOT_FOUND, "there is no cache folder. Set HOME or XDG_CACHE_HOME to a full path");
   int folder = open_folder(cache, error);
   if (folder < 0) return error->kind == ERROR_NOT_FOUND;
-  Listing listing = {.folder = fdopendir(folder)};
-  if (!listing.folder) {
+  Listing listing = {.folder = folder, .names = fdopendir(folder)};
+  if (!listing.names) {
     close(folder);
     return error_set(error, ERROR_NO_MEMORY, "out of memory");
   }
@@ -163,7 +164,7 @@ static bool shrink(const Cache *cache, uint64_t bytes_to_keep, CacheUsage *usage
   *usage = (CacheUsage){listing.entries.count, listing.bytes};
   bool done = listed && evict(&listing, bytes_to_keep, error);
   arena_release(&listing.arena);
-  closedir(listing.folder);
+  closedir(listing.names);
   return done;
 }
 

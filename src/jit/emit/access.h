@@ -36,11 +36,27 @@ Ref lane_pointer(Emitter *e, const IrInst *access, unsigned lane);
 // For a loop over the lanes of a scattered address whose indices are in `spilled`.
 Ref scattered_pointer(Emitter *e, const Address *address, Ref spilled, Ref lane);
 
+// The pointer for one of a scattered address's indices.
+Ref pointer_for_index(Code *code, const Address *address, Ref index);
+
+// probe.c
 // Tests whether the active lanes of a scattered address follow each other `stride` bytes apart, within each row
 // of the block. If they do, `stepped` is the same address. Returns NULL if they never can.
 Ref test_contiguous(Emitter *e, const Address *address, unsigned stride, Address *stepped);
 
+// Tests whether each active lane of a scattered address is in one of two lines of lanes `stride` bytes apart:
+// the first active lane's, or the last's. Gives each line's address and lanes. Returns NULL if they never can be.
+Ref test_two_lines(Emitter *e, const Address *address, unsigned stride, Address lines[2], Ref masks[2]);
+
+// Tests whether inactive lanes can be read too, because each run with an active lane lies within one page.
+// `safe` is the address with the other runs moved somewhere harmless. Returns NULL if it never can be.
+Ref test_within_pages(Emitter *e, const Address *address, unsigned bytes, Address *safe);
+
+// prefetch.c
+void prefetch_for(Emitter *e, const IrInst *inst, const Access *access, const Address *address);
+
 // stepped.c. These return false, having emitted nothing, if a gather or a scatter would do better.
+bool has_masked_moves(Emitter *e, const Access *access);
 bool load_stepped(Emitter *e, Access *access, const Address *address);
 bool store_stepped(Emitter *e, const Access *access, const Address *address);
 

@@ -143,7 +143,7 @@ Address scattered(Emitter *e, const Address *address) {
   return (Address){.indices = binary(code, LLVMAdd, leaders, constant_vector(code->i64, steps, e->width)), .scale = 1};
 }
 
-static Ref pointer_for_index(Code *code, const Address *address, Ref index) {
+Ref pointer_for_index(Code *code, const Address *address, Ref index) {
   if (!address->base) return cast(code, LLVMIntToPtr, index, code->pointer);
   return advance(code, address->base, binary_int(code, LLVMMul, resize(code, index, code->i64, true), address->scale));
 }
@@ -151,30 +151,4 @@ static Ref pointer_for_index(Code *code, const Address *address, Ref index) {
 Ref scattered_pointer(Emitter *e, const Address *address, Ref spilled, Ref lane) {
   Type index = element_of(LLVMTypeOf(address->indices));
   return pointer_for_index(e->code, address, load(e->code, index, element_at(e->code, index, spilled, lane)));
-}
-
-Ref test_contiguous(Emitter *e, const Address *address, unsigned stride, Address *stepped) {
-  Code *code = e->code;
-  uint32_t row = e->plan->module->block_size[0];
-  unsigned run = row && row < e->plan->threads ? (unsigned)min_u64(e->width, row & -row) : e->width;
-  if (!address->scale || stride % address->scale || run < 4 || run < e->width / MAX_RUNS) return NULL;
-  Type index = element_of(LLVMTypeOf(address->indices));
-  Ref leaders[MAX_RUNS], fits = constant_int(code->i1, 1);
-  uint64_t steps[WARP_SIZE];
-  *stepped = (Address){.run = run};
-  for (unsigned lane = 0; lane < e->width; lane++) {
-    stepped->steps[lane] = (int64_t)(lane % run) * stride;
-    steps[lane] = (uint64_t)stepped->steps[lane] / address->scale;
-    if (lane % run) continue;
-    Ref leader = extract(code, address->indices, lane);
-    leaders[lane / run] = splat(code, leader, run);
-    stepped->leaders[lane / run] = pointer_for_index(code, address, leader);
-    if (index == code->i32)
-      fits = binary(code, LLVMAnd, fits, compare_int(code, LLVMIntSLT, leader, INT32_MAX - (uint64_t)run * stride));
-  }
-  Ref expected =
-      binary(code, LLVMAdd, concatenate(code, leaders, e->width / run), constant_vector(index, steps, e->width));
-  Ref matches = compare(code, LLVMIntEQ, address->indices, expected);
-  return binary(code, LLVMAnd, fits,
-                all_of(code, e->mask ? binary(code, LLVMOr, matches, invert(code, e->mask)) : matches));
 }

@@ -119,6 +119,10 @@ void emit_collective(Emitter *e, const IrInst *inst);
 Ref active_mask(Emitter *e);
 Ref active_bits(Emitter *e);
 Ref first_active_lane(Emitter *e);
+Ref last_active_lane(Emitter *e);
+
+// `pointer`, or one that can safely be read around if none of the `run` lanes from `leader` is active.
+Ref unless_idle(Emitter *e, Ref pointer, unsigned leader, unsigned run);
 Ref lane_numbers(Emitter *e);
 Ref vote_bits(Emitter *e, Ref votes);
 

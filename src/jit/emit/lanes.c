@@ -11,6 +11,18 @@ static Ref lowest_bit(Code *code, Ref bits) { return INTRINSIC(code, "llvm.cttz"
 
 Ref first_active_lane(Emitter *e) { return e->mask ? lowest_bit(e->code, active_bits(e)) : int32(e->code, 0); }
 
+Ref last_active_lane(Emitter *e) {
+  return binary_int(e->code, LLVMXor, INTRINSIC(e->code, "llvm.ctlz", active_bits(e), constant_int(e->code->i1, 1)),
+                    31);
+}
+
+Ref unless_idle(Emitter *e, Ref pointer, unsigned leader, unsigned run) {
+  if (!e->mask || run == e->width) return pointer;
+  Ref in_use =
+      compare_int(e->code, LLVMIntNE, binary_int(e->code, LLVMAnd, active_bits(e), low_bits(run) << leader), 0);
+  return choose(e->code, in_use, pointer, e->shared);
+}
+
 Ref lane_numbers(Emitter *e) {
   uint64_t numbers[WARP_SIZE];
   for (unsigned lane = 0; lane < e->width; lane++) numbers[lane] = lane;

@@ -1,6 +1,5 @@
 // Chooses how each load and store is done.
 #include "jit/emit/access.h"
-#include <stdlib.h>
 
 // A relaxed fence only keeps LLVM from moving accesses past it.
 void emit_fence(Emitter *e, IrOrder order) {
@@ -59,72 +58,113 @@ static void move_generic(Emitter *e, const IrInst *inst, Access *access) {
   if (!is_store) deinterleave(e, access, scratch(e, 0));
 }
 
-// One way to do an access. A NULL address stands for the instruction's exact one.
-typedef struct Way {
-  const Address *address;
+// Code for one access that is done one way if a test holds, and otherwise another.
+typedef struct Ways {
   Ref mask;
-} Way;
-
-static void move_either(Emitter *e, const IrInst *inst, Access *access, Ref holds, Way hoped, Way otherwise) {
-  Code *code = e->code;
   Ref results[IR_MAX_ELEMENTS];
-  Label sides[] = {new_label(code), new_label(code)}, done = new_label(code);
-  Value *value = value_of(e, inst->args[0]), before = *value;
+  Label otherwise, done;
+} Ways;
+
+static Ways begin_ways(Emitter *e, const Access *access, Ref holds) {
+  Code *code = e->code;
+  Label first = new_label(code);
+  Ways ways = {.mask = e->mask, .otherwise = new_label(code), .done = new_label(code)};
   for (unsigned k = 0; k < access->elements; k++)
-    results[k] = variable(code, LLVMVectorType(access->element, e->width));
-  branch_likely(code, holds, sides[0], sides[1]);
-  for (int side = 0; side < 2; side++) {
-    place_label(code, sides[side]);
-    Access own = *access;
-    Way way = side ? otherwise : hoped;
-    e->mask = way.mask;
-    Address address = way.address ? *way.address : address_of(e, inst, true);
-    move(e, &own, &address, inst->op == IR_STORE);
-    for (unsigned k = 0; k < access->elements; k++) write_variable(code, results[k], own.values[k]);
-    jump(code, done);
-  }
-  *value = before; // Whatever one side made of it is not there for the other.
-  place_label(code, done);
-  for (unsigned k = 0; k < access->elements; k++) access->values[k] = read_variable(code, results[k]);
+    ways.results[k] = variable(code, LLVMVectorType(access->element, e->width));
+  branch_likely(code, holds, first, ways.otherwise);
+  place_label(code, first);
+  return ways;
 }
 
-// A grid-stride loop takes steps too long for the processor to foresee. The last step is the best guess at the next.
-static void prefetch_ahead(Emitter *e, const Access *access, const Address *address, bool is_store) {
-  enum { LINE_BYTES = 64, MAX_LINES = 8, LINES_AHEAD = 12 };
-  Code *code = e->code;
-  int64_t lines =
-      (address->steps[address->run - 1] + (int64_t)access->size * access->elements + LINE_BYTES - 1) / LINE_BYTES;
-  if (address->run != e->width || lines < 1 || lines > MAX_LINES) return;
-  Ref previous = variable(code, code->i64), now = cast(code, LLVMPtrToInt, address->leaders[0], code->i64);
-  LLVMBuildStore(code->prologue, int64(code, 0), previous);
-  Ref step = binary(code, LLVMSub, now, read_variable(code, previous));
-  write_variable(code, previous, now);
-  Ref ahead = advance(
-      code, address->leaders[0],
-      binary_int(code, LLVMMul, step,
-                 getenv("PD") ? (uint64_t)atoi(getenv("PD")) : max_u64(LINES_AHEAD / (uint64_t)(lines + 1), 2)));
-  for (int64_t line = 0; line < lines; line++)
-    INTRINSIC(code, "llvm.prefetch", advance_by(code, ahead, line * LINE_BYTES), int32(code, is_store), int32(code, 3),
-              int32(code, 1));
+// With `adds`, a load keeps what the other lanes have loaded already.
+static void move_one_way(Emitter *e, const Ways *ways, Access access, const Address *address, Ref mask, bool is_store,
+                         bool adds) {
+  e->mask = mask;
+  move(e, &access, address, is_store);
+  for (unsigned k = 0; !is_store && k < access.elements; k++)
+    write_variable(e->code, ways->results[k],
+                   adds ? blend(e, access.values[k], read_variable(e->code, ways->results[k])) : access.values[k]);
+  e->mask = ways->mask;
+}
+
+static void begin_otherwise(Emitter *e, const Ways *ways) {
+  jump(e->code, ways->done);
+  place_label(e->code, ways->otherwise);
+}
+
+static void end_ways(Emitter *e, const Ways *ways, Access *access, const Address *address, bool is_store) {
+  move_one_way(e, ways, *access, address, ways->mask, is_store, false);
+  jump(e->code, ways->done);
+  place_label(e->code, ways->done);
+  for (unsigned k = 0; !is_store && k < access->elements; k++)
+    access->values[k] = read_variable(e->code, ways->results[k]);
+}
+
+// Uses `better` under `mask` if `holds`, and otherwise `address`. Returns false if there is no test.
+static bool move_if(Emitter *e, Access *access, Ref holds, const Address *better, Ref mask, const Address *address,
+                    bool is_store) {
+  if (!holds) return false;
+  Ways ways = begin_ways(e, access, holds);
+  move_one_way(e, &ways, *access, better, mask, is_store, false);
+  begin_otherwise(e, &ways);
+  end_ways(e, &ways, access, address, is_store);
+  return true;
+}
+
+// Masked code runs where a hope failed, mostly because a vector straddles the end of a row or of a loop.
+static bool move_in_two_lines(Emitter *e, Access *access, const Address *address, bool is_store) {
+  Address lines[2];
+  Ref masks[2], holds = test_two_lines(e, address, access->size * access->elements, lines, masks);
+  if (!holds) return false;
+  Ways ways = begin_ways(e, access, holds);
+  Label second = new_label(e->code);
+  move_one_way(e, &ways, *access, &lines[0], masks[0], is_store, false);
+  branch(e->code, none_of(e->code, masks[1]), ways.done, second);
+  place_label(e->code, second);
+  move_one_way(e, &ways, *access, &lines[1], masks[1], is_store, true);
+  begin_otherwise(e, &ways);
+  end_ways(e, &ways, access, address, is_store);
+  return true;
+}
+
+static bool move_by_guess(Emitter *e, const IrInst *inst, Access *access, const Address *address) {
+  bool is_store = inst->op == IR_STORE;
+  Address stepped;
+  if (address->run || !may_be_contiguous(e->function, inst)) return false;
+  if (e->mask && !has_masked_moves(e, access)) return false;
+  if (e->mask) return move_in_two_lines(e, access, address, is_store);
+  return move_if(e, access, test_contiguous(e, address, access->size * access->elements, &stepped), &stepped, NULL,
+                 address, is_store);
+}
+
+// Where there is no masked instruction for the job, the mask can usually be done without.
+static bool move_without_mask(Emitter *e, Access *access, const Address *address, bool is_store) {
+  Address safe = *address;
+  if (!address->run || !e->mask || access->memory == MEMORY_SHARED || has_masked_moves(e, access)) return false;
+  Ref holds =
+      is_store ? all_of(e->code, e->mask) : test_within_pages(e, address, access->size * access->elements, &safe);
+  return move_if(e, access, holds, &safe, NULL, address, is_store);
+}
+
+// In a huge buffer the lanes can be on both sides of a wrap.
+static void move_guarded(Emitter *e, const IrInst *inst, Access *access, const Address *address) {
+  Value *value = value_of(e, inst->args[0]), before = *value;
+  Ways ways = begin_ways(e, access, never_wraps(e, value));
+  move_one_way(e, &ways, *access, address, e->mask, inst->op == IR_STORE, false);
+  begin_otherwise(e, &ways);
+  Address exact = address_of(e, inst, true);
+  end_ways(e, &ways, access, &exact, inst->op == IR_STORE);
+  *value = before; // Its vector was made on one side only.
 }
 
 static void move_directly(Emitter *e, const IrInst *inst, Access *access) {
-  IrOptions options = e->plan->options;
-  Address address = address_of(e, inst, false), stepped;
-  if (address.run && !e->mask && access->memory == MEMORY_GLOBAL && ir_enabled(options, IR_OPT_PREFETCH) &&
-      strides_over_grid(inst))
-    prefetch_ahead(e, access, &address, inst->op == IR_STORE);
-  bool guess =
-      !address.run && !access->indivisible && ir_enabled(options, IR_OPT_GUESS) && may_be_contiguous(e->function, inst);
-  Ref contiguous = guess ? test_contiguous(e, &address, access->size * access->elements, &stepped) : NULL;
-  if (contiguous) move_either(e, inst, access, contiguous, (Way){&stepped, e->mask}, (Way){&address, e->mask});
-  else if (address.run && e->plan->specialisation.huge_buffers && shape_of(e, inst->args[0])->wrap_count)
-    move_either(e, inst, access, never_wraps(e, value_of(e, inst->args[0])), (Way){&address, e->mask},
-                (Way){NULL, e->mask}); // Lanes may be on both sides.
-  else if (address.run && e->mask && access->memory == MEMORY_GLOBAL && !e->code->has_mask_registers &&
-           access->size < 4)
-    move_either(e, inst, access, all_of(e->code, e->mask), (Way){&address, NULL}, (Way){&address, e->mask});
-  else move(e, access, &address, inst->op == IR_STORE);
+  bool is_store = inst->op == IR_STORE, guess = !access->indivisible && ir_enabled(e->plan->options, IR_OPT_GUESS);
+  Address address = address_of(e, inst, false);
+  if (!e->mask) prefetch_for(e, inst, access, &address);
+  if (address.run && e->plan->specialisation.huge_buffers && shape_of(e, inst->args[0])->wrap_count)
+    move_guarded(e, inst, access, &address);
+  else if (!guess || !(move_by_guess(e, inst, access, &address) || move_without_mask(e, access, &address, is_store)))
+    move(e, access, &address, is_store);
 }
 
 static bool may_be_local(Emitter *e, const IrInst *inst) {
@@ -145,22 +185,13 @@ static const IrInst *element_of_load(const IrInst *load, unsigned index) {
   return NULL;
 }
 
-// The pointer for a run in which every lane has the same address. A run with no active lane gets a harmless one.
-static Ref steady_pointer(Emitter *e, const IrInst *inst, unsigned leader, unsigned run) {
-  Ref pointer = lane_pointer(e, inst, leader);
-  if (!e->mask || run == e->width) return pointer;
-  Ref in_use =
-      compare_int(e->code, LLVMIntNE, binary_int(e->code, LLVMAnd, active_bits(e), low_bits(run) << leader), 0);
-  return choose(e->code, in_use, pointer, e->shared);
-}
-
 static void load_scalars(Emitter *e, const IrInst *inst, const Access *access) {
   Code *code = e->code;
   Value values[IR_MAX_ELEMENTS];
   const Shape *shape = shape_of(e, inst);
   for (unsigned k = 0; k < access->elements; k++) values[k] = (Value){.shape = shape, .type = inst->type};
   for (unsigned leader = 0; leader < e->width; leader += shape->run) {
-    Ref pointer = steady_pointer(e, inst, leader, shape->run), whole = NULL;
+    Ref pointer = unless_idle(e, lane_pointer(e, inst, leader), leader, shape->run), whole = NULL;
     if (access->indivisible) {
       whole = in_memory(e, load(code, LLVMVectorType(access->element, access->elements), pointer), access->memory);
       LLVMSetVolatile(whole, true);
@@ -193,7 +224,7 @@ static void emit_load(Emitter *e, const IrInst *inst, Access *access) {
 static void store_scalars(Emitter *e, const IrInst *inst, const Access *access) {
   Code *code = e->code;
   Ref pointer = lane_pointer(e, inst, 0);
-  Ref last = binary_int(code, LLVMXor, INTRINSIC(code, "llvm.ctlz", active_bits(e), constant_int(code->i1, 1)), 31);
+  Ref last = last_active_lane(e);
   for (unsigned k = 0; k < access->elements; k++) {
     Value *value = value_of(e, inst->args[1 + k]);
     Ref scalar = shape_is_uniform(value->shape) ? in_lane(e, value, 0)

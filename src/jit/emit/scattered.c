@@ -1,6 +1,5 @@
 // Accesses whose lanes may be anywhere.
 #include "jit/emit/access.h"
-#include <stdlib.h>
 
 Ref interleave(Emitter *e, const Access *access) {
   Ref pieces[IR_MAX_ELEMENTS];
@@ -76,7 +75,7 @@ static void gather_records(Emitter *e, Access *access, const Address *address) {
 void gather(Emitter *e, Access *access, const Address *address) {
   Code *code = e->code;
   count_slow_path(e, "gather");
-  if (!e->mask && !access->indivisible && access->size >= 4 && (access->elements > 1 || getenv("SG"))) {
+  if (!e->mask && !access->indivisible && access->size >= 4 && access->elements > 1) {
     gather_records(e, access, address);
     return;
   }

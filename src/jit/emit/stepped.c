@@ -98,7 +98,7 @@ static bool can_overreach(Emitter *e, const Access *access, const Address *addre
   return true;
 }
 
-static bool has_masked_moves(Emitter *e, const Access *access) {
+bool has_masked_moves(Emitter *e, const Access *access) {
   return e->plan->cpu == JIT_CPU_AVX512 || (e->plan->cpu == JIT_CPU_AVX2 && access->size >= 4);
 }
 

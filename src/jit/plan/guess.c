@@ -61,3 +61,29 @@ static bool steps_by_grid(const IrInst *value, const IrLoop *loop, unsigned dept
 bool strides_over_grid(const IrInst *access) {
   return access->block->loop && steps_by_grid(access->args[0], access->block->loop, 0);
 }
+
+// How far the value moves from one block to the next along x. Fails unless that is a constant.
+static bool find_block_step(const IrInst *value, unsigned depth, int64_t *step) {
+  int64_t steps[3] = {0};
+  *step = value->op == IR_SPECIAL && value->mode == IR_BLOCK_X;
+  if (!ir_has(value, IR_EVALUATES) || depth == 2 * MAX_DEPTH) return value->op != IR_PHI;
+  for (uint32_t i = 0; i < value->arg_count; i++)
+    if (!find_block_step(value->args[i], depth + (value->args[value->arg_count - 1]->op == IR_CONST ? 1 : 2),
+                         &steps[i]))
+      return false;
+  uint64_t factor = value->args[value->arg_count - 1]->bits;
+  switch (value->op) {
+  case IR_SUB: *step = steps[0] - steps[1]; return true;
+  case IR_MUL:
+  case IR_SHL:
+    if (value->args[1]->op != IR_CONST || factor > (value->op == IR_SHL ? 10 : 1024)) return !steps[0] && !steps[1];
+    *step = steps[0] * (int64_t)(value->op == IR_SHL ? UINT64_C(1) << factor : factor);
+    return *step < INT32_MAX && *step > INT32_MIN;
+  default: *step = steps[0] + steps[1]; return true; // Sums, extensions and clamps.
+  }
+}
+
+int64_t step_between_blocks(const IrInst *access) {
+  int64_t step;
+  return find_block_step(access->args[0], 0, &step) ? step : 0;
+}

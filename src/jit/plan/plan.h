@@ -101,6 +101,9 @@ bool may_be_contiguous(const FunctionPlan *function, const IrInst *access);
 // Whether the access is in a loop that moves it on by the size of the grid.
 bool strides_over_grid(const IrInst *access);
 
+// How many bytes further the same access probably is in the next block, or 0.
+int64_t step_between_blocks(const IrInst *access);
+
 // When a structured region need not run for any more of a block's vectors.
 typedef struct Idling {
   bool throughout;      // After the first.

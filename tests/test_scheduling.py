@@ -41,3 +41,7 @@ def test_memory_does_not_grow_with_launches_grids_or_allocations(heddle, workloa
 
 def test_a_grid_of_more_than_four_billion_threads(heddle, workloads):
     heddle("run", "--engine", "jit", workloads, "huge")
+
+
+def test_a_variable_never_starts_with_a_freed_buffers_bytes(heddle, workloads):
+    heddle("run", workloads, "variable")

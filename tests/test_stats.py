@@ -46,6 +46,11 @@ def test_a_hot_kernel_changes_engines(heddle, workloads):
     assert float(compiled) + float(interpreted) == pytest.approx(100, abs=0.2)
 
 
+@pytest.mark.parametrize("threads", [1, 8])
+def test_several_hot_variants_are_all_compiled(heddle, workloads, threads):
+    assert heddle("run", "--stats", "--threads", threads, workloads, "hot").stderr.count("jit: ") == 6
+
+
 @pytest.mark.parametrize("engine", ["auto", "jit"])
 def test_many_block_sizes_share_code(heddle, workloads, engine):
     shown = heddle("run", "--stats", "--engine", engine, workloads, "shapes").stderr

@@ -88,10 +88,32 @@ uint64_t host_memory_bytes(void) {
   return min_u64((uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES, cgroup_limit("memory", memory_in));
 }
 
-uint64_t host_nanoseconds(void) {
+static uint64_t read_clock(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+uint64_t host_nanoseconds(void) { return read_clock(CLOCK_MONOTONIC); }
+
+enum { STOPWATCH_ERROR_NANOSECONDS = 250000 };
+
+// A recent reading of the thread's processor time.
+static _Thread_local struct {
+  uint64_t taken_at, used;
+} reading;
+
+uint64_t host_stopwatch_start(void) {
+  uint64_t now = host_nanoseconds();
+  if (now - reading.taken_at < STOPWATCH_ERROR_NANOSECONDS) return now;
+  reading.used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  return reading.taken_at = host_nanoseconds();
+}
+
+uint64_t host_stopwatch_stop(uint64_t started) {
+  uint64_t elapsed = host_nanoseconds() - started;
+  if (elapsed < STOPWATCH_ERROR_NANOSECONDS) return elapsed;
+  return min_u64(elapsed, read_clock(CLOCK_THREAD_CPUTIME_ID) - reading.used);
 }
 
 typedef struct FileSearch {

@@ -14,6 +14,11 @@ uint64_t host_memory_bytes(void);
 
 uint64_t host_nanoseconds(void);
 
+// Times one thread's work, leaving out any long stretch in which the system ran something else. It seldom needs a
+// system call. `stop` is for the same thread, and takes what `start` gave.
+uint64_t host_stopwatch_start(void);
+uint64_t host_stopwatch_stop(uint64_t started);
+
 // The name of the library that holds the address, or else of the program. Unlike dladdr it does not take the loader's
 // lock, which a library's constructor holds while it waits for our threads.
 const char *host_file_at(const void *address);

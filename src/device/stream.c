@@ -8,8 +8,9 @@
 #include "device/idle.h"
 #include "device/worker.h"
 
-// A waiting host thread polls for about as long as a worker's last chunk takes.
-enum { POLL_NANOSECONDS = 50000 };
+// A waiting host thread polls for about as long as a worker's last chunk takes. At first it keeps its core, which on a
+// busy machine would be gone for milliseconds.
+enum { POLL_NANOSECONDS = 50000, SPIN_NANOSECONDS = 3000 };
 
 static bool is_idle(const Handled *object) {
   const Stream *stream = (const Stream *)object;
@@ -98,7 +99,8 @@ static void wait_for(Milestone milestone) {
     if (milestone_reached(milestone)) return;
     uint64_t now = host_nanoseconds();
     if (!deadline || help == HELP_GIVEN) deadline = now + POLL_NANOSECONDS;
-    if (now < deadline) sched_yield();
+    if (help != HELP_IMPOSSIBLE && now + POLL_NANOSECONDS < deadline + SPIN_NANOSECONDS) host_relax();
+    else if (now < deadline) sched_yield();
     else sleep_until(milestone);
   }
 }

@@ -142,12 +142,13 @@ static void kernel_chunk(Worker *worker, Task *task) {
   }
   if (run->stats) seat->block.counts = stats_counts(run->stats, program, worker->number);
   bool timed = warming_up || !task->exhausted;
-  uint64_t first = task->next, began = timed ? host_nanoseconds() : 0;
+  uint64_t first = task->next, began = warming_up ? host_stopwatch_start() : timed ? host_nanoseconds() : 0;
   if (take_turn(seat, start_blocks) == BLOCK_PARKED) park(worker);
   if (run->stats) stats_add_blocks(run->stats, program, task->next - first);
   if (task->next == first) return;
   if (timed) {
-    uint64_t blocks = task->next - first, elapsed = host_nanoseconds() - began + 1;
+    uint64_t blocks = task->next - first,
+             elapsed = (warming_up ? host_stopwatch_stop(began) : host_nanoseconds() - began) + 1;
     task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * CHUNK_NANOSECONDS / elapsed);
     if (warming_up) variant_account(run->variant, blocks, elapsed);
   }

@@ -19,6 +19,7 @@
   X(RECOMPUTE, "recompute")                                                                                            \
   X(FULL_MASK, "full-mask")                                                                                            \
   X(HOPE, "hope")                                                                                                      \
+  X(DIVIDE, "divide")                                                                                                  \
   X(IDLE, "idle")                                                                                                      \
   X(COMBINE, "combine")                                                                                                \
   X(GUESS, "guess")                                                                                                    \

@@ -9,7 +9,7 @@
 
 // The code is vectorised already, so LLVM is left to clean up, hoist and pick instructions.
 static const char passes[] = "function(mem2reg,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-                             "loop-mssa(licm),early-cse<memssa>,loop(indvars,loop-deletion),"
+                             "sink,loop-mssa(licm<no-allowspeculation>),early-cse<memssa>,loop(indvars,loop-deletion),"
                              "instcombine<no-verify-fixpoint>,adce,simplifycfg,sink)";
 static const char fewest_passes[] = "function(mem2reg,dce)";
 

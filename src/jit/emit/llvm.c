@@ -159,6 +159,13 @@ void call_native(Code *code, const char *name, unsigned count, Ref *arguments) {
   LLVMBuildCall2(code->builder, LLVMGlobalGetValueType(callee), callee, arguments, count, "");
 }
 
+uint32_t reserve(Code *code, uint32_t *size, Type type) {
+  uint64_t bytes = LLVMABISizeOfType(LLVMGetModuleDataLayout(code->module), type);
+  uint32_t offset = (uint32_t)align_up(*size, min_u64(bytes & -bytes, 64));
+  *size = offset + (uint32_t)bytes;
+  return offset;
+}
+
 Ref variable(Code *code, Type type) { return LLVMBuildAlloca(code->prologue, type, ""); }
 Ref read_variable(Code *code, Ref variable) {
   return LLVMBuildLoad2(code->builder, LLVMGetAllocatedType(variable), variable, "");

@@ -91,6 +91,9 @@ Ref intrinsic(Code *code, const char *name, unsigned overload_count, Type *overl
 // Calls a function that `native_symbol` knows, and that returns nothing.
 void call_native(Code *code, const char *name, unsigned count, Ref *arguments);
 
+// Adds room for a value to an area of `*size` bytes that is aligned to 64. Returns its offset.
+uint32_t reserve(Code *code, uint32_t *size, Type type);
+
 Ref variable(Code *code, Type type);
 Ref read_variable(Code *code, Ref variable);
 void write_variable(Code *code, Ref variable, Ref value);

@@ -6,6 +6,11 @@
 
 static void emit_in_run(Emitter *e, const IrInst *inst, Value *result, unsigned lane) {
   Ref operands[3] = {0}, *parts = run_parts(result, lane);
+  Hope hope = hope_for(e->function, inst);
+  if (hope.kind == HOPE_OPERAND) {
+    parts[0] = in_lane(e, value_of(e, inst->args[hope.operand]), lane);
+    return;
+  }
   for (uint32_t i = 0; i < inst->arg_count; i++) operands[i] = in_lane(e, value_of(e, inst->args[i]), lane);
   parts[0] = emit_arithmetic(e, inst, operands);
   if (!result->shape->wrap_count) return;

@@ -20,11 +20,7 @@ static Resumable *resumable_of(Emitter *e) { return (Resumable *)e; }
 static Ref home(Emitter *e, const IrInst *value, unsigned part, Type type) {
   Resumable *form = resumable_of(e);
   uint32_t *after = &form->home_after[value->id][part];
-  if (!*after) {
-    uint64_t size = LLVMABISizeOfType(LLVMGetModuleDataLayout(e->code->module), type);
-    *after = (uint32_t)align_up(form->value_bytes, min_u64(size, 64)) + 1;
-    form->value_bytes = *after - 1 + (uint32_t)size;
-  }
+  if (!*after) *after = reserve(e->code, &form->value_bytes, type) + 1;
   return advance_by(e->code, form->values, *after - 1);
 }
 
@@ -87,7 +83,7 @@ static void leave(Emitter *e, const IrBlock *block) {
   const IrBlock *target = block->successors[0];
   Ref point = int32(code, e->function->region_of[target->id]->id);
   pass_phis(e, block, target, false);
-  if (suspends(e->plan, target->first)) suspend(e, target->first, point);
+  if (suspends(e->plan, target->first) && target->first->op != IR_CUT) suspend(e, target->first, point);
   else call_native(code, "native_go", ARGUMENTS(form->warp, form->frame, point, active_bits(e)));
 }
 

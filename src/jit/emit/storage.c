@@ -11,7 +11,6 @@ typedef struct Slot {
   Value value;
   uint32_t era;
   Variables general, hoped;
-  Ref next_for_block;
 } Slot;
 
 void begin_values(Emitter *e, const FunctionPlan *function) {
@@ -126,29 +125,27 @@ void generalise(Emitter *e, const IrBlock *block, const IrInst *first) {
   e->era++;
 }
 
-// All of a block's vectors read such a phi from one home, so its next value must wait in the variables.
+// All of a block's vectors read such a phi from one home, so its next value must wait in a second part.
 static bool is_block_phi(Emitter *e, const IrInst *phi) {
   return e->plan->form == FORM_STRUCTURED && e->function->shapes[phi->id]->per_block;
 }
 
-static Ref *next_for_block(Emitter *e, const IrInst *phi) {
-  Ref *next = &e->slots[phi->id].next_for_block;
-  if (!*next) *next = variable(e->code, scalar_type(e, phi->type));
-  return next;
+static Ref next_for_block(Emitter *e, const IrInst *phi) {
+  return e->hooks->home(e, phi, 1, scalar_type(e, phi->type));
 }
 
 void take_block_phis(Emitter *e, const Region *region) {
   IR_EACH_PHI (phi, region->blocks.at[0]) {
     if (!is_block_phi(e, phi)) continue;
     Value value = empty_value(e, phi);
-    value.parts[0] = read_variable(e->code, *next_for_block(e, phi));
+    value.parts[0] = load(e->code, scalar_type(e, phi->type), next_for_block(e, phi));
     write_home(e, phi, &value);
   }
 }
 
 static void pass_phi(Emitter *e, const IrInst *phi, Value *value, bool joins) {
   if (starts_region(e->function, phi->block)) {
-    if (is_block_phi(e, phi)) write_variable(e->code, *next_for_block(e, phi), in_lane(e, value, 0));
+    if (is_block_phi(e, phi)) store(e->code, next_for_block(e, phi), in_lane(e, value, 0));
     else write_home(e, phi, value);
   } else if (joins && value->shape->kind == SHAPE_VARYING) {
     Ref kept = variables_of(e, phi)[0];

@@ -154,7 +154,7 @@ static Form fastest_form(const Analysis *analysis) {
     const IrInst *first = region->blocks.at[0]->first;
     if (!stays_together(analysis, VECTOR, region)) return FORM_LANES;
     if (!stays_together(analysis, WHOLE_BLOCK, region) ||
-        (suspends(function->plan, first) && !is_block_barrier(function->plan, first)))
+        (suspends(function->plan, first) && first->op != IR_CUT && !is_block_barrier(function->plan, first)))
       form = FORM_WARPS;
     VEC_EACH (block, &region->blocks) {
       const IrInst *cleared = NULL;
@@ -167,6 +167,57 @@ static Form fastest_form(const Analysis *analysis) {
     }
   }
   return form;
+}
+
+static bool has_exit_and_sequel(const FunctionPlan *function, const Region *region) {
+  bool exits = false, leaves = false;
+  VEC_EACH (block, &region->blocks) {
+    exits |= block->last->op == IR_EXIT;
+    leaves |= leaves_region(function, block);
+  }
+  return exits && leaves;
+}
+
+// What a block's vectors load from one address is the same unless there is a race, which is ground enough to
+// expect them at the same barriers. But races on a flag are common and harmless, so each vector keeps what it
+// saw, and some may exit on it while others go on.
+static void allow_for_races(FunctionPlan *function) {
+  bool *loaded = NEW_ARRAY(function->plan->arena, bool, function->function->inst_count);
+  bool *steered = NEW_ARRAY(function->plan->arena, bool, function->regions.count);
+  for (bool changed = true; changed;) {
+    changed = false;
+    IR_EACH_BLOCK (block, function->function)
+      IR_EACH_INST (inst, block) {
+        const Region *region = function->region_of[block->id];
+        if (loaded[inst->id] ||
+            (inst->op != IR_BRANCH && (inst->type == IR_VOID || !function->shapes[inst->id]->per_block)))
+          continue;
+        bool depends = inst->op == IR_LOAD
+                           ? !ir_is_invariant_load(inst)
+                           : inst->op == IR_PHI && !starts_region(function, block) && steered[region->id];
+        for (uint32_t i = 0; i < inst->arg_count; i++) depends |= loaded[inst->args[i]->id];
+        changed |= loaded[inst->id] = depends;
+        if (!depends) continue;
+        if (inst->op == IR_BRANCH) steered[region->id] = true;
+        else function->shapes[inst->id] = shape_per_warp(&function->plan->table, function->shapes[inst->id]);
+      }
+  }
+  VEC_EACH (region, &function->regions)
+    function->plan->loses_threads |= steered[region->id] && has_exit_and_sequel(function, region);
+}
+
+// Lanes that only wait to exit are in nobody's way.
+static void find_converged(const Analysis *analysis, Form form) {
+  FunctionPlan *function = analysis->function;
+  function->is_converged = NEW_ARRAY(function->plan->arena, bool, function->function->blocks.count);
+  IR_EACH_BLOCK (block, function->function) {
+    const Region *region = function->region_of[block->id];
+    BlockSet others =
+        form == FORM_LANES ? (BlockSet){0} : others_at(analysis, form == FORM_WARPS ? VECTOR : WHOLE_BLOCK, block);
+    function->is_converged[block->id] = true;
+    for (uint32_t i = 0; i < others.count && others.at[i] < region->blocks.count; i++)
+      function->is_converged[block->id] &= region->blocks.at[others.at[i]]->last->op == IR_EXIT;
+  }
 }
 
 Form analyse_divergence(FunctionPlan *function) {
@@ -184,6 +235,9 @@ Form analyse_divergence(FunctionPlan *function) {
     analysis.changed = false;
     IR_EACH_BLOCK (block, function->function) visit(&analysis, block);
   }
-  return function->plan->form == FORM_LANES || function != function->general ? function->plan->form
-                                                                             : fastest_form(&analysis);
+  if (function != function->general) return function->plan->form;
+  Form form = function->plan->form == FORM_LANES ? FORM_LANES : fastest_form(&analysis);
+  find_converged(&analysis, form);
+  allow_for_races(function);
+  return form;
 }

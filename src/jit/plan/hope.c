@@ -61,7 +61,7 @@ static void split_at_guards(FunctionPlan *function) {
                                 function->shapes[inst->id]->kind != SHAPE_RUNS;
       if (may_gain) VEC_PUSH(function->plan->arena, &guards, inst);
     }
-  for (uint32_t i = guards.count; i-- > 0;) ir_split_block(function->function, guards.at[i]);
+  for (uint32_t i = guards.count; i-- > 0;) start_block_at(function->function, guards.at[i]);
   if (guards.count) renumber_regions(function);
   function->is_guarded = NEW_ARRAY(function->plan->arena, bool, function->function->inst_count);
   VEC_EACH (guard, &guards) function->is_guarded[guard->id] = true;
@@ -109,6 +109,7 @@ static Agreement compare_shapes(FunctionPlan *general, const FunctionPlan *hoped
   IR_EACH_BLOCK (block, general->function)
     IR_EACH_INST (inst, block) {
       const Shape *from = hoped->shapes[inst->id], *to = general->shapes[inst->id];
+      if (from && shape_per_warp(table, from) == shape_per_warp(table, to)) from = hoped->shapes[inst->id] = to;
       bool is_kept = inst->op == IR_PHI || general->outlives_block[inst->id] || general->outlives_region[inst->id];
       if (from == to || !is_kept || to->kind == SHAPE_VARYING ||
           (to->kind == SHAPE_SUMMARY && from->kind == SHAPE_RUNS))
@@ -127,6 +128,7 @@ void find_hopes(FunctionPlan *function) {
   Plan *plan = function->plan;
   bool possible = ir_enabled(plan->options, IR_OPT_HOPE) && ir_enabled(plan->options, IR_OPT_FULL_MASK) &&
                   plan->table.track_offsets && plan->width > 1;
+  function->full = function;
   if (!possible) return;
   split_at_guards(function);
   function->must_vary = NEW_ARRAY(plan->arena, bool, function->function->inst_count);

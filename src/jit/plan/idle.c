@@ -12,7 +12,7 @@ static bool is_per_block(const FunctionPlan *function, const IrInst *value) {
 static bool serves_all(const FunctionPlan *function, const IrBlock *block) {
   for (const IrInst *inst = block->first; inst != block->last; inst = inst->next) {
     bool at_home = inst->op == IR_PHI && starts_region(function, block);
-    if (ir_has_effect(inst) && inst->op != IR_BARRIER) return false;
+    if (ir_has_effect(inst) && !suspends(function->plan, inst)) return false;
     if (function->outlives_region[inst->id] && !at_home && !is_per_block(function, inst)) return false;
   }
   if (!leaves_region(function, block)) return block->last->op != IR_TRAP;

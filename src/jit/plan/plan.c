@@ -55,6 +55,21 @@ static void cut_functions(Plan *plan, uint32_t max_copied_size) {
   ir_finish_pass(plan->module, plan->options, "cut regions");
 }
 
+// Returns the form, as `analyse_divergence` does.
+static Form cut_and_analyse(Plan *plan, const IrModule *original, Form form, uint32_t max_copied_size, bool divide) {
+  start_afresh(plan, original, form);
+  cut_functions(plan, max_copied_size);
+  Form found = analyse_and_combine(plan);
+  bool divided = false;
+  VEC_EACH (function, &plan->module->functions)
+    divided |=
+        divide && (found == FORM_LANES) == (form == FORM_LANES) && divide_long_regions(&plan->functions[function->id]);
+  if (!divided) return found;
+  cut_functions(plan, LONG_TAIL);
+  return analyse_at_width(plan, WARP_SIZE) == found ? found
+                                                    : cut_and_analyse(plan, original, form, max_copied_size, false);
+}
+
 // The structured form keeps what outlives a region on the worker's stack.
 static bool fits_on_stack(const Plan *plan) {
   uint64_t bytes = 0;
@@ -63,18 +78,26 @@ static bool fits_on_stack(const Plan *plan) {
   return bytes <= MAX_SAVED_BYTES;
 }
 
-// Returns whether the kernel can keep its warps whole.
-static bool plan_whole_warps(Plan *plan, const IrModule *original, uint32_t max_copied_size) {
-  start_afresh(plan, original, FORM_STRUCTURED);
-  cut_functions(plan, max_copied_size);
-  Form form = analyse_and_combine(plan);
-  if (form == FORM_LANES) return false;
+static void choose_form(Plan *plan, const IrModule *original) {
+  bool divide = ir_enabled(plan->options, IR_OPT_DIVIDE);
+  Form form = FORM_LANES;
+  if (original->functions.count == 1 && ir_enabled(plan->options, IR_OPT_WHOLE_WARPS)) {
+    form = cut_and_analyse(plan, original, FORM_STRUCTURED, SHORT_TAIL, divide);
+    if (form == FORM_LANES) form = cut_and_analyse(plan, original, FORM_STRUCTURED, LONG_TAIL, divide);
+  }
+  if (form == FORM_LANES) cut_and_analyse(plan, original, FORM_LANES, SHORT_TAIL, divide);
   find_homes(plan->functions);
-  bool structured = form == FORM_STRUCTURED && fits_on_stack(plan) && ir_enabled(plan->options, IR_OPT_REGIONS);
-  plan->form = structured ? FORM_STRUCTURED : FORM_WARPS;
-  unsigned width = structured ? choose_width(plan) : WARP_SIZE;
-  if (width != WARP_SIZE && analyse_at_width(plan, width) != FORM_STRUCTURED) analyse_at_width(plan, WARP_SIZE);
-  return true;
+  bool can_structure = fits_on_stack(plan) && ir_enabled(plan->options, IR_OPT_REGIONS);
+  plan->form = form == FORM_STRUCTURED && !can_structure ? FORM_WARPS : form;
+}
+
+static void finish_functions(Plan *plan) {
+  VEC_EACH (function, &plan->module->functions) {
+    FunctionPlan *own = &plan->functions[function->id];
+    find_homes(own);
+    find_hopes(own);
+    own->loop_exits = own->full->loop_exits = ir_loop_exits(function);
+  }
 }
 
 void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
@@ -84,18 +107,11 @@ void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
                  .specialisation = request->specialisation,
                  .threads = size[0] * size[1] * size[2]};
   plan->max_threads = plan->threads ? plan->threads : MAX_THREADS;
-  bool whole =
-      request->module->functions.count == 1 && ir_enabled(plan->options, IR_OPT_WHOLE_WARPS) &&
-      (plan_whole_warps(plan, request->module, SHORT_TAIL) || plan_whole_warps(plan, request->module, LONG_TAIL));
-  if (!whole) {
-    start_afresh(plan, request->module, FORM_LANES);
-    cut_functions(plan, SHORT_TAIL);
-    analyse_and_combine(plan);
-  }
-  VEC_EACH (function, &plan->module->functions) {
-    FunctionPlan *own = &plan->functions[function->id];
-    find_homes(own);
-    find_hopes(own);
-    own->loop_exits = own->full->loop_exits = ir_loop_exits(function);
-  }
+  choose_form(plan, request->module);
+  finish_functions(plan);
+  unsigned width = plan->form == FORM_STRUCTURED ? choose_width(plan) : WARP_SIZE;
+  if (width == WARP_SIZE) return;
+  plan->functions->must_vary = NULL;
+  if (analyse_at_width(plan, width) != FORM_STRUCTURED) analyse_at_width(plan, WARP_SIZE);
+  finish_functions(plan);
 }

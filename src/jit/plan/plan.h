@@ -8,6 +8,9 @@
 #include "jit/jit.h"
 #include "jit/plan/shape.h"
 
+// In operations: a function of this size is compiled in parts of about that one.
+enum { LONG_FUNCTION_SIZE = 2000, PART_SIZE = 800 };
+
 typedef enum Form {
   FORM_STRUCTURED, // The whole block goes from region to region together, in a loop over its vectors.
   FORM_WARPS,      // Resumable. A warp's lanes stay together, so values keep their shapes.
@@ -30,6 +33,7 @@ typedef struct FunctionPlan {
   VEC(Region *) regions; // In scheduling order.
   Region **region_of;    // By block id, as is `position_of`.
   uint32_t *position_of;
+  bool *is_converged;            // By block id: whether a region could end here without needing a more general form.
   bool *loop_is_cut;             // By loop id: whether it spans regions.
   const IrBlocks *loop_exits;    // By loop id.
   const Shape **shapes;          // By operation id, as are the rest.
@@ -67,7 +71,8 @@ void plan_print(FILE *out, const Plan *plan);
 void specialise(Plan *plan);
 unsigned choose_width(const Plan *plan);
 void cut_regions(FunctionPlan *function, uint32_t max_copied_size);
-void renumber_regions(FunctionPlan *function); // After blocks have been split.
+void start_block_at(IrFunction *function, IrInst *inst); // The block is then reached by one jump alone.
+void renumber_regions(FunctionPlan *function);           // After blocks have been split.
 void recompute_in_regions(FunctionPlan *function);
 void find_homes(FunctionPlan *function);
 
@@ -92,8 +97,9 @@ Hope hope_for(const FunctionPlan *function, const IrInst *inst);
 // Whether code for a full vector can go on at `meeting`, after masked code has run blocks from `first` on.
 bool can_take_back(const FunctionPlan *function, const Region *region, uint32_t first, uint32_t meeting);
 
-// Returns whether it changed the function, whose shapes are then out of date.
+// These return whether they changed the function, whose plan is then out of date.
 bool combine_accesses(FunctionPlan *function);
+bool divide_long_regions(FunctionPlan *function);
 
 // Whether the lanes of a varying address are likely to be next to each other, as they are for a clamped index.
 bool may_be_contiguous(const FunctionPlan *function, const IrInst *access);

@@ -8,12 +8,17 @@
 #include "jit/plan/plan.h"
 
 bool suspends(const Plan *plan, const IrInst *inst) {
-  return inst->op == IR_BARRIER || inst->op == IR_YIELD || inst->op == IR_CALL ||
+  return inst->op == IR_BARRIER || inst->op == IR_YIELD || inst->op == IR_CUT || inst->op == IR_CALL ||
          (plan->form == FORM_LANES && ir_has(inst, IR_COLLECTIVE));
 }
 
 IrBlock *reading_block(const Plan *plan, const IrInst *inst, uint32_t index) {
   return suspends(plan, inst) ? inst->block->predecessors.at[0] : ir_use_block(inst, index);
+}
+
+void start_block_at(IrFunction *function, IrInst *inst) {
+  const IrBlocks *before = &inst->block->predecessors;
+  if (inst->previous || before->count != 1 || before->at[0]->successor_count != 1) ir_split_block(function, inst);
 }
 
 static void split_at_suspensions(const FunctionPlan *plan) {
@@ -22,7 +27,7 @@ static void split_at_suspensions(const FunctionPlan *plan) {
     IrBlock *block = function->blocks.at[id];
     for (IrInst *inst = block->last, *previous; inst; inst = previous) {
       previous = inst->previous;
-      if (suspends(plan->plan, inst)) ir_split_block(function, inst);
+      if (suspends(plan->plan, inst)) start_block_at(function, inst);
     }
   }
   ir_analyse_flow(function);

@@ -19,7 +19,8 @@ static const Machine machines[] = {
     [JIT_CPU_BASELINE] = {4, 16, 5, 5},
 };
 
-enum { ITERATIONS = 8, MAX_COUNTED_DEPTH = 4, MISPREDICTION = 10, LATENCY = 10, LARGE_KERNEL = 1500 };
+enum { ITERATIONS = 8, MAX_COUNTED_DEPTH = 4, MISPREDICTION = 10, LATENCY = 12, LARGE_KERNEL = 1500 };
+static const double scalar_cost = 0.5; // Scalar operations have ports of their own, or fold into an address.
 static const double taken_share = 0.6; // Of the lanes at a branch on their data, how many a side gets.
 
 // What one block costs, in the parts that depend differently on the width.
@@ -44,7 +45,8 @@ static const Shape *shape_at(const FunctionPlan *kernel, const IrInst *user, con
 }
 
 static bool depends_on_data(const FunctionPlan *kernel, const IrInst *terminator) {
-  return terminator->op == IR_BRANCH && shape_at(kernel, terminator, terminator->args[0])->kind == SHAPE_VARYING;
+  return terminator->op == IR_BRANCH && shape_at(kernel, terminator, terminator->args[0])->kind == SHAPE_VARYING &&
+         (!kernel->is_data_dependent || kernel->is_data_dependent[terminator->args[0]->id]);
 }
 
 // In 32-bit words for each lane.
@@ -144,26 +146,32 @@ static void find_recurrences(const FunctionPlan *kernel, Work *work) {
 static double cost_for_each_lane(const FunctionPlan *kernel, Machine machine, const Work *work, unsigned width) {
   uint32_t row = kernel->plan->module->block_size[0];
   double registers = width > machine.lanes ? (double)width / machine.lanes : 1;
-  double runs = row && row < kernel->plan->threads && row < width ? 1.2 * width / row : 1;
+  double runs = row && row < kernel->plan->threads && row < width ? (double)width / row : 1;
+  double crowding = 1 + (double)width / (2 * WARP_SIZE); // Scattered lanes evict each other's cache lines.
   double *slots = NEW_ARRAY(kernel->plan->arena, double, kernel->function->blocks.count), total = 0; // By header.
   IR_EACH_BLOCK (block, kernel->function) {
     const Work *own = &work[block->id];
     double needed = own->pressure * registers,
            spills = needed > machine.registers ? 2 * (1 - machine.registers / needed) : 0;
-    slots[block->loop ? block->loop->header->id : 0] +=
-        width == 1 ? own->one_lane * own->share
-                   : own->scalar * runs + own->vector * registers * (1 + spills) + own->per_lane * width;
+    slots[block->loop ? block->loop->header->id : 0] += width == 1 ? own->one_lane * own->share
+                                                                   : own->scalar * scalar_cost * runs +
+                                                                         own->vector * registers * (1 + spills) +
+                                                                         own->per_lane * width * crowding;
   }
   IR_EACH_BLOCK (block, kernel->function) {
     const Work *own = &work[block->id];
     double least = width == 1 ? own->recurrence * own->share / 4 : own->recurrence; // Short threads overlap each other.
     total += own->times * (slots[block->id] > least ? slots[block->id] : least);
   }
+  // The more lanes, the more often they straddle two of whatever the kernel divides its index by.
+  IR_EACH_BLOCK (block, kernel->function)
+    if (hope_for(kernel, block->first).kind == HOPE_ONE_QUOTIENT && block->first->op <= IR_UDIV)
+      return total / width * (1 + width / 8.0);
   return total / width;
 }
 
 unsigned choose_width(const Plan *plan) {
-  const FunctionPlan *kernel = plan->functions;
+  const FunctionPlan *kernel = plan->functions->full;
   Machine machine = machines[plan->cpu];
   if (!ir_enabled(plan->options, IR_OPT_WIDTH)) return WARP_SIZE;
   IR_EACH_BLOCK (block, kernel->function)

@@ -1,8 +1,11 @@
 """Indices made from thread and block numbers, with known ranges, in the shapes that the JIT tracks."""
 
+import re
+
 from scope import Index, Level, Plan, Scope
 
 REACH = 70000  # INPUT_REACH in harness.h.
+MAY_COUNT = re.compile(r"\b[ka]\d+\b")  # Loop counters, and the named indices that may follow from them.
 
 
 def prologue(plan: Plan) -> list[str]:
@@ -79,6 +82,9 @@ def regroup(plan: Plan, a: Index) -> Index:
 def truncate(plan: Plan, a: Index) -> Index:
     """Wraps at 8 or 16 bits, somewhere within the index's range."""
     name, low, high = plan.pick([("u8", 0, 255), ("i8", -128, 127), ("u16", 0, 65535), ("i16", -32768, 32767)])
+    if name == "i8" and plan.index_type.endswith("64") and MAY_COUNT.search(a.text):
+        # Having unrolled the loop, nvcc 13.0 may put later iterations at fixed offsets, as if nothing wrapped.
+        name, low, high = "u8", 0, 255
     shifted = combine(a, "+", constant(plan, high - plan.between(a.low, a.high)))
     return Index(f"(idx)({name}){shifted.text}", low, high, a.level)
 

@@ -8,6 +8,7 @@ typedef struct Address {
   unsigned run; // 0 if the lanes are scattered.
   Ref leaders[MAX_RUNS];
   int64_t steps[WARP_SIZE];
+  bool runs_adjoin; // Together they cover one vector's worth of memory.
   // Scattered: `base` plus `scale` times a vector of signed indices. With no base, those are whole addresses.
   Ref base, indices;
   uint64_t scale;
@@ -35,6 +36,10 @@ Ref lane_pointer(Emitter *e, const IrInst *access, unsigned lane);
 
 // For a loop over the lanes of a scattered address whose indices are in `spilled`.
 Ref scattered_pointer(Emitter *e, const Address *address, Ref spilled, Ref lane);
+
+// For a scattered address that `is_butterfly`: the same address, once each register is permuted by `*within`.
+// That permutation is its own inverse.
+Address butterfly_address(Emitter *e, const Address *address, Ref *within);
 
 // The pointer for one of a scattered address's indices.
 Ref pointer_for_index(Code *code, const Address *address, Ref index);

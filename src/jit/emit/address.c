@@ -152,3 +152,23 @@ Ref scattered_pointer(Emitter *e, const Address *address, Ref spilled, Ref lane)
   Type index = element_of(LLVMTypeOf(address->indices));
   return pointer_for_index(e->code, address, load(e->code, index, element_at(e->code, index, spilled, lane)));
 }
+
+// The first lane is at element m and the last at width - 1 - m, which gives m.
+Address butterfly_address(Emitter *e, const Address *address, Ref *within) {
+  Code *code = e->code;
+  unsigned lanes = code->register_bytes / 4;
+  Ref first = extract(code, address->indices, 0),
+      gap = binary(code, LLVMSub, first, extract(code, address->indices, e->width - 1));
+  Ref bytes = binary_int(code, LLVMMul, resize(code, gap, code->i32, true), address->scale);
+  Ref flips = binary_int(code, LLVMLShr, binary_int(code, LLVMAdd, bytes, 4ULL * (e->width - 1)), 3);
+  Address stepped = {.run = lanes, .runs_adjoin = true};
+  for (unsigned lane = 0; lane < e->width; lane++) {
+    stepped.steps[lane] = 4 * (int64_t)(lane % lanes);
+    if (lane % lanes) continue;
+    Ref element = binary(code, LLVMSub,
+                         binary_int(code, LLVMAnd, binary_int(code, LLVMXor, flips, lane), -(uint64_t)lanes), flips);
+    stepped.leaders[lane / lanes] = element_at(code, code->i32, pointer_for_index(code, address, first), element);
+  }
+  *within = binary(code, LLVMXor, slice(code, lane_numbers(e), 0, lanes), splat(code, flips, lanes));
+  return stepped;
+}

@@ -13,16 +13,29 @@ static Ref pick_register(Code *code, Ref *candidates, unsigned count, Ref source
   return candidates[0];
 }
 
+static Ref permute_register(Code *code, Ref values, Ref indices) {
+  return intrinsic(code, length_of(values) == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd", 0, NULL,
+                   ARGUMENTS(values, indices));
+}
+
+Ref permute_each_register(Code *code, Ref values, Ref indices) {
+  unsigned length = length_of(indices), count = length_of(values) / length;
+  Ref results[4], bits = is_mask(code, LLVMTypeOf(values)) ? sign_bits(code, values) : as_bits(code, values);
+  for (unsigned i = 0; i < count; i++)
+    results[i] = permute_register(code, slice(code, bits, i * length, length), indices);
+  Ref whole = concatenate(code, results, count);
+  if (is_mask(code, LLVMTypeOf(values))) return from_stored(code, whole, LLVMTypeOf(values));
+  return cast(code, LLVMBitCast, whole, element_of(LLVMTypeOf(values)));
+}
+
 static Ref permute_in_registers(Emitter *e, Ref values, Ref sources) {
   Code *code = e->code;
-  bool wide = e->plan->cpu == JIT_CPU_AVX512;
-  unsigned length = wide ? 16 : 8, count = WARP_SIZE / length;
+  unsigned length = code->register_bytes / 4, count = WARP_SIZE / length;
   Ref results[4], candidates[4];
   for (unsigned out = 0; out < count; out++) {
     Ref indices = slice(code, sources, out * length, length);
     for (unsigned in = 0; in < count; in++)
-      candidates[in] = intrinsic(code, wide ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd", 0, NULL,
-                                 ARGUMENTS(slice(code, values, in * length, length), indices));
+      candidates[in] = permute_register(code, slice(code, values, in * length, length), indices);
     results[out] = pick_register(code, candidates, count, indices, trailing_zeros(length));
   }
   return concatenate(code, results, count);
@@ -54,7 +67,7 @@ static Ref shuffled(Emitter *e, Ref values, Value *sources) {
   return permute_in_registers(e, values, as_vector(e, sources));
 }
 
-static void emit_shuffle(Emitter *e, const IrInst *inst) {
+static Ref shuffle_result(Emitter *e, const IrInst *inst) {
   Code *code = e->code;
   Ref zero = LLVMConstNull(vector_type(e, IR_I32));
   Ref result = shuffled(e, blend(e, vector_of(e, inst->args[1]), zero), value_of(e, inst->args[2]));
@@ -63,18 +76,19 @@ static void emit_shuffle(Emitter *e, const IrInst *inst) {
                         binary_int(code, LLVMAnd, vector_of(e, inst->args[2]), WARP_SIZE - 1));
     result = choose(code, resize(code, member, code->i1, false), result, zero);
   }
-  define_vector(e, inst, result);
+  return result;
 }
 
-static void emit_ballot(Emitter *e, const IrInst *inst) {
-  Ref votes = vote_bits(e, vector_of(e, inst->args[1]));
-  if (shape_is_uniform(shape_of(e, inst)))
-    define_scalar(e, inst, binary(e->code, LLVMAnd, votes, scalar_of(e, inst->args[0])));
-  else define_vector(e, inst, binary(e->code, LLVMAnd, splat(e->code, votes, WARP_SIZE), vector_of(e, inst->args[0])));
+Ref collective_result(Emitter *e, const IrInst *inst) {
+  if (inst->op == IR_SHUFFLE) return shuffle_result(e, inst);
+  return binary(e->code, LLVMAnd, splat(e->code, vote_bits(e, vector_of(e, inst->args[1])), WARP_SIZE),
+                vector_of(e, inst->args[0]));
 }
 
 // The lanes of a vector are always in step, so a syncwarp has nothing to do.
 void emit_collective(Emitter *e, const IrInst *inst) {
-  if (inst->op == IR_SHUFFLE) emit_shuffle(e, inst);
-  if (inst->op == IR_BALLOT) emit_ballot(e, inst);
+  if (inst->op == IR_BALLOT && shape_is_uniform(shape_of(e, inst)))
+    define_scalar(e, inst,
+                  binary(e->code, LLVMAnd, vote_bits(e, vector_of(e, inst->args[1])), scalar_of(e, inst->args[0])));
+  else if (inst->op != IR_SYNCWARP) define_vector(e, inst, collective_result(e, inst));
 }

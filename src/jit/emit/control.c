@@ -233,6 +233,20 @@ static void follow_masked_edges(Control *control, Copy *copy, const IrBlock *blo
   }
 }
 
+// A block that only one branch of full code leads to may have lanes that are known now, as under `if (tid < 4)`.
+static Ref lanes_at(Control *control, const Copy *copy, const IrBlock *block) {
+  Emitter *e = control->e;
+  const FunctionPlan *function = e->function;
+  Ref mask = read_mask(control, function->position_of[block->id]);
+  if (block->predecessors.count != 1 || starts_region(function, block)) return mask;
+  const IrBlock *source = block->predecessors.at[0];
+  uint32_t position = function->position_of[source->id];
+  if (!diverges(e, source) || (position >= copy->first && waiting_at(&copy->waiting, position)->reached)) return mask;
+  uint32_t lanes = lanes_taking_branch(function, source->last->args[0]);
+  return lanes ? bits_to_mask(e->code, int32(e->code, source->successors[0] == block ? lanes : ~lanes), e->width)
+               : mask;
+}
+
 static void emit_masked_block(Control *control, Copy *copy, uint32_t position) {
   Emitter *e = control->e;
   Code *code = e->code;
@@ -247,7 +261,7 @@ static void emit_masked_block(Control *control, Copy *copy, uint32_t position) {
     pass_control(control, copy, here->others, UINT32_MAX);
   }
   place_label(code, body);
-  begin_at(e, body, read_mask(control, position));
+  begin_at(e, body, lanes_at(control, copy, block));
   if (emit_body(e, block)) follow_masked_edges(control, copy, block, here->others);
 }
 

@@ -114,6 +114,10 @@ void emit_fence(Emitter *e, IrOrder order);
 
 // collective.c
 void emit_collective(Emitter *e, const IrInst *inst);
+Ref collective_result(Emitter *e, const IrInst *inst);
+
+// Permutes each register of a mask or of a vector of 4-byte elements by one register of indices.
+Ref permute_each_register(Code *code, Ref values, Ref indices);
 
 // lanes.c
 Ref active_mask(Emitter *e);

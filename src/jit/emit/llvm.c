@@ -4,20 +4,21 @@
 
 #include "base/bits.h"
 
-void add_attribute(Code *code, Ref function, const char *name) {
-  unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(code->context, kind, 0));
+Ref add_function(Code *code, const char *name, Type result, unsigned parameter_count, Type *parameters) {
+  Ref function = LLVMAddFunction(code->module, name, LLVMFunctionType(result, parameters, parameter_count, false));
+  unsigned never_unwinds = LLVMGetEnumAttributeKindForName("nounwind", strlen("nounwind"));
+  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                          LLVMCreateEnumAttribute(code->context, never_unwinds, 0));
+  return function;
 }
 
-Ref begin_function(Code *code, const char *name, Type result, unsigned parameter_count, Type *parameters) {
-  code->function = LLVMAddFunction(code->module, name, LLVMFunctionType(result, parameters, parameter_count, false));
-  LLVMSetLinkage(code->function, LLVMInternalLinkage);
-  add_attribute(code, code->function, "nounwind");
+void begin_function(Code *code, Ref function) {
+  code->function = function;
+  LLVMSetLinkage(function, LLVMInternalLinkage);
   Label prologue = new_label(code), body = new_label(code);
   place_label(code, prologue);
   LLVMPositionBuilderBefore(code->prologue, LLVMBuildBr(code->builder, body));
   place_label(code, body);
-  return code->function;
 }
 
 static bool is_vector(Type type) { return LLVMGetTypeKind(type) == LLVMVectorTypeKind; }
@@ -152,9 +153,7 @@ void call_native(Code *code, const char *name, unsigned count, Ref *arguments) {
   if (!callee) {
     Type parameters[8];
     for (unsigned i = 0; i < count; i++) parameters[i] = LLVMTypeOf(arguments[i]);
-    callee = LLVMAddFunction(code->module, name,
-                             LLVMFunctionType(LLVMVoidTypeInContext(code->context), parameters, count, false));
-    add_attribute(code, callee, "nounwind");
+    callee = add_function(code, name, LLVMVoidTypeInContext(code->context), count, parameters);
   }
   LLVMBuildCall2(code->builder, LLVMGlobalGetValueType(callee), callee, arguments, count, "");
 }

@@ -22,9 +22,10 @@ typedef struct Code {
 
 enum { MAX_VECTOR_LENGTH = 512 };
 
+Ref add_function(Code *code, const char *name, Type result, unsigned parameter_count, Type *parameters);
+
 // Leaves the builder in the function's second block. The first holds what `prologue` adds.
-Ref begin_function(Code *code, const char *name, Type result, unsigned parameter_count, Type *parameters);
-void add_attribute(Code *code, Ref function, const char *name);
+void begin_function(Code *code, Ref function);
 
 // 0 for a scalar.
 unsigned length_of(Ref value);
@@ -77,6 +78,7 @@ Ref none_of(Code *code, Ref mask);
 
 // A mask as an i32 with a bit for each element, and back.
 Ref mask_to_bits(Code *code, Ref mask);
+uint32_t constant_mask_bits(Ref mask); // 0 unless the mask is a constant.
 Ref bits_to_mask(Code *code, Ref bits, unsigned length);
 
 // Calls an intrinsic. `overloads` are the types that its name leaves open.

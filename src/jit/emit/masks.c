@@ -22,6 +22,7 @@ Ref from_stored(Code *code, Ref stored, Type type) {
 }
 
 Ref mask_to_bits(Code *code, Ref mask) {
+  if (constant_mask_bits(mask)) return int32(code, constant_mask_bits(mask));
   return resize(code, LLVMBuildBitCast(code->builder, mask, int_type(code, length_of(mask)), ""), code->i32, false);
 }
 
@@ -42,12 +43,23 @@ Ref none_of(Code *code, Ref mask) {
   return compare_int(code, LLVMIntEQ, mask_to_bits(code, folded(code, mask, LLVMOr)), 0);
 }
 
+uint32_t constant_mask_bits(Ref mask) {
+  uint32_t bits = 0;
+  for (unsigned i = 0; LLVMIsAConstantVector(mask) && i < length_of(mask); i++)
+    bits |= (uint32_t)!LLVMIsNull(LLVMGetAggregateElement(mask, i)) << i;
+  return bits;
+}
+
 Ref bits_to_mask(Code *code, Ref bits, unsigned length) {
+  uint64_t elements[32];
+  if (LLVMIsAConstantInt(bits)) {
+    for (unsigned i = 0; i < length; i++) elements[i] = LLVMConstIntGetZExtValue(bits) >> i;
+    return constant_vector(code->i1, elements, length);
+  }
   if (code->has_mask_registers)
     return LLVMBuildBitCast(code->builder, resize(code, bits, int_type(code, length), false),
                             LLVMVectorType(code->i1, length), "");
-  uint64_t to_sign[32];
-  for (unsigned i = 0; i < length; i++) to_sign[i] = 31 - i;
+  for (unsigned i = 0; i < length; i++) elements[i] = 31 - i;
   return compare_int(code, LLVMIntSLT,
-                     binary(code, LLVMShl, splat(code, bits, length), constant_vector(code->i32, to_sign, length)), 0);
+                     binary(code, LLVMShl, splat(code, bits, length), constant_vector(code->i32, elements, length)), 0);
 }

@@ -127,10 +127,26 @@ static bool move_in_two_lines(Emitter *e, Access *access, const Address *address
   return true;
 }
 
+static bool move_in_butterfly(Emitter *e, const IrInst *inst, Access *access, const Address *address) {
+  Code *code = e->code;
+  bool permutes = e->plan->cpu != JIT_CPU_BASELINE && access->size == 4 && access->elements == 1 &&
+                  4 * e->width >= code->register_bytes;
+  if (!permutes || access->memory == MEMORY_ANY || !is_butterfly(e->function, inst)) return false;
+  Ref within, mask = e->mask, *value = &access->values[0];
+  Address stepped = butterfly_address(e, address, &within);
+  if (mask) e->mask = permute_each_register(code, mask, within);
+  if (inst->op == IR_STORE) *value = permute_each_register(code, *value, within);
+  move(e, access, &stepped, inst->op == IR_STORE);
+  if (inst->op == IR_LOAD) *value = permute_each_register(code, *value, within);
+  e->mask = mask;
+  return true;
+}
+
 static bool move_by_guess(Emitter *e, const IrInst *inst, Access *access, const Address *address) {
   bool is_store = inst->op == IR_STORE;
   Address stepped;
   if (address->run || !may_be_contiguous(e->function, inst)) return false;
+  if (move_in_butterfly(e, inst, access, address)) return true;
   if (e->mask && !has_masked_moves(e, access)) return false;
   if (e->mask) return move_in_two_lines(e, access, address, is_store);
   return move_if(e, access, test_contiguous(e, address, access->size * access->elements, &stepped), &stepped, NULL,
@@ -140,7 +156,9 @@ static bool move_by_guess(Emitter *e, const IrInst *inst, Access *access, const 
 // Where there is no masked instruction for the job, the mask can usually be done without.
 static bool move_without_mask(Emitter *e, Access *access, const Address *address, bool is_store) {
   Address safe = *address;
-  if (!address->run || !e->mask || access->memory == MEMORY_SHARED || has_masked_moves(e, access)) return false;
+  if (!address->run || !e->mask || constant_mask_bits(e->mask) || access->memory == MEMORY_SHARED ||
+      has_masked_moves(e, access))
+    return false;
   Ref holds =
       is_store ? all_of(e->code, e->mask) : test_within_pages(e, address, access->size * access->elements, &safe);
   return move_if(e, access, holds, &safe, NULL, address, is_store);

@@ -13,6 +13,7 @@ typedef struct Resumable {
   Ref functions;                     // The array of CompiledFunction.
   uint32_t (*home_after)[MAX_PARTS]; // By operation id: the offset in `values`, plus one.
   uint32_t value_bytes;
+  Ref *points; // By region id.
 } Resumable;
 
 static Resumable *resumable_of(Emitter *e) { return (Resumable *)e; }
@@ -69,6 +70,19 @@ static void suspend(Emitter *e, const IrInst *inst, Ref point) {
                 ARGUMENTS(form->warp, form->frame, point, lanes, int32(code, inst->op), mode));
 }
 
+// With the whole warp here there is no one to wait for, and nothing else to schedule.
+static void go_straight_on(Emitter *e, const IrInst *first, uint32_t region) {
+  Resumable *form = resumable_of(e);
+  Code *code = e->code;
+  if (suspends(e->plan, first) && first->type != IR_VOID)
+    store(code, advance_by(code, form->warp, offsetof(Warp, exchange.result)), collective_result(e, first));
+  Ref point = form->points[region], arguments[] = {form->warp, form->frame, active_bits(e)};
+  LLVMSetTailCallKind(LLVMBuildCall2(code->builder, LLVMGlobalGetValueType(point), point, arguments, 3, ""),
+                      LLVMTailCallKindMustTail);
+  LLVMBuildRetVoid(code->builder);
+  place_label(code, new_label(code));
+}
+
 static void leave(Emitter *e, const IrBlock *block) {
   Resumable *form = resumable_of(e);
   Code *code = e->code;
@@ -83,7 +97,10 @@ static void leave(Emitter *e, const IrBlock *block) {
   const IrBlock *target = block->successors[0];
   Ref point = int32(code, e->function->region_of[target->id]->id);
   pass_phis(e, block, target, false);
-  if (suspends(e->plan, target->first) && target->first->op != IR_CUT) suspend(e, target->first, point);
+  bool waits = suspends(e->plan, target->first) && target->first->op != IR_CUT;
+  if (!e->mask && (!waits || ir_has(target->first, IR_COLLECTIVE)))
+    go_straight_on(e, target->first, e->function->region_of[target->id]->id);
+  else if (waits) suspend(e, target->first, point);
   else call_native(code, "native_go", ARGUMENTS(form->warp, form->frame, point, active_bits(e)));
 }
 
@@ -97,13 +114,12 @@ static void resume(Emitter *e, const IrInst *inst) {
         load(e->code, vector_type(e, IR_I32), advance_by(e->code, form->warp, offsetof(Warp, exchange.result))));
 }
 
-static Ref emit_point(Resumable *form, const Region *region) {
+static void emit_point(Resumable *form, const Region *region) {
   Emitter *e = &form->emitter;
   Code *code = e->code;
   const IrFunction *function = e->function->function;
-  const char *name = arena_format(e->plan->arena, "%s.%u", function->name, region->id);
-  Ref point = begin_function(code, name, LLVMVoidTypeInContext(code->context), 3,
-                             (Type[]){code->pointer, code->pointer, code->i32});
+  Ref point = form->points[region->id];
+  begin_function(code, point);
   form->warp = LLVMGetParam(point, 0);
   form->frame = LLVMGetParam(point, 1);
   form->values = read_field(e, code->pointer, form->frame, offsetof(Frame, values));
@@ -116,7 +132,6 @@ static Ref emit_point(Resumable *form, const Region *region) {
                      (at_start || (e->plan->form == FORM_WARPS && !e->plan->loses_threads));
   emit_region(e, region, always_full ? NULL : LLVMGetParam(point, 2));
   LLVMBuildRetVoid(code->builder);
-  return point;
 }
 
 static uint32_t column_count(const IrFunction *function) {
@@ -132,8 +147,12 @@ static Ref emit_function(Resumable *form, const FunctionPlan *plan) {
   begin_values(e, plan);
   form->home_after = arena_allocate(e->plan->arena, plan->function->inst_count, sizeof *form->home_after);
   form->value_bytes = column_count(plan->function) * COLUMN_BYTES;
-  Ref *points = NEW_ARRAY(e->plan->arena, Ref, plan->regions.count);
-  VEC_EACH (region, &plan->regions) points[region->id] = emit_point(form, region);
+  Ref *points = form->points = NEW_ARRAY(e->plan->arena, Ref, plan->regions.count);
+  VEC_EACH (region, &plan->regions)
+    points[region->id] =
+        add_function(code, arena_format(e->plan->arena, "%s.%u", plan->function->name, region->id),
+                     LLVMVoidTypeInContext(code->context), 3, (Type[]){code->pointer, code->pointer, code->i32});
+  VEC_EACH (region, &plan->regions) emit_point(form, region);
   Ref fields[] = {constant_table(code, LLVMConstArray2(code->pointer, points, plan->regions.count)),
                   int32(code, align_up(form->value_bytes, 64)), int32(code, plan->function->frame_bytes)};
   return LLVMConstStructInContext(code->context, fields, COUNT_OF(fields), false);

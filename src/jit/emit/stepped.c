@@ -91,7 +91,7 @@ static Ref spread_mask(Emitter *e, const Access *access, const Address *address,
 // slack around it, and no other worker writes it.
 static bool can_overreach(Emitter *e, const Access *access, const Address *address) {
   if (access->memory == MEMORY_LOCAL) return true;
-  if (access->memory != MEMORY_SHARED || address->run != e->width) return false;
+  if (access->memory != MEMORY_SHARED || (address->run != e->width && !address->runs_adjoin)) return false;
   for (unsigned lane = 0; lane < e->width; lane++)
     if (address->steps[lane] <= -BLOCK_SLACK_BYTES / 2 + 64 || address->steps[lane] >= BLOCK_SLACK_BYTES / 2 - 64)
       return false;
@@ -115,12 +115,43 @@ static Ref load_span(Emitter *e, const Access *access, Ref pointer, unsigned len
   return in_memory(e, loaded, access->memory);
 }
 
-static void load_pieces(Emitter *e, Access *access, const Address *address, unsigned lanes, bool masked) {
+// The active lanes if they are known now, or else 0.
+static uint32_t known_lanes(Emitter *e) { return e->mask ? constant_mask_bits(e->mask) : (uint32_t)low_bits(e->width); }
+
+// Shortens pieces until each is wholly active or wholly idle. One that would be very short is a single lane.
+static unsigned fit_to_lanes(Emitter *e, unsigned lanes, uint32_t active) {
+  for (unsigned first = 0; first < e->width && lanes; first += lanes) {
+    uint64_t own = active >> first & low_bits(lanes);
+    if (own && own != low_bits(lanes)) return fit_to_lanes(e, lanes > SHORTEST_PIECE ? lanes / 2 : 1, active);
+  }
+  return lanes ? lanes : 1;
+}
+
+// Returns the lanes in a piece, or 0 if there is no good way. Leaves in `*skipped` the lanes that need no access.
+static unsigned plan_pieces(Emitter *e, const Access *access, const Address *address, Allowed allowed,
+                            uint32_t *skipped) {
+  uint32_t known = known_lanes(e);
+  unsigned lanes = choose_piece(e, access, address, allowed), whole = lanes;
+  *skipped = known ? ~known : 0;
+  if (known) lanes = fit_to_lanes(e, lanes, known);
+  // Half of a piece that fits need not fit itself.
+  while (lanes > 1 && lanes < whole && piece_size(access, address, lanes, lanes, allowed) != lanes) lanes /= 2;
+  return lanes;
+}
+
+bool load_stepped(Emitter *e, Access *access, const Address *address) {
+  bool masked = !known_lanes(e) && !can_overreach(e, access, address);
+  if (masked && !has_masked_moves(e, access)) return false;
+  uint32_t skipped;
+  unsigned lanes = plan_pieces(e, access, address, (Allowed){.overlaps = !masked, .gaps = true}, &skipped);
+  if (!lanes && masked) return false;
+  if (!lanes) lanes = 1;
   Ref pieces[IR_MAX_ELEMENTS][WARP_SIZE];
   for (unsigned first = 0; first < e->width; first += lanes) {
     Span span = span_of(access, address, first, lanes);
     Ref mask = masked ? spread_mask(e, access, address, span, first, lanes) : NULL;
-    Ref loaded = load_span(e, access, span_pointer(e, address, span, first), span.length, mask);
+    Ref loaded = skipped >> first & 1 ? LLVMConstNull(LLVMVectorType(access->element, span.length))
+                                      : load_span(e, access, span_pointer(e, address, span, first), span.length, mask);
     for (unsigned k = 0; k < access->elements; k++) {
       int sources[WARP_SIZE];
       for (unsigned lane = 0; lane < lanes; lane++)
@@ -129,31 +160,23 @@ static void load_pieces(Emitter *e, Access *access, const Address *address, unsi
     }
   }
   for (unsigned k = 0; k < access->elements; k++) access->values[k] = concatenate(e->code, pieces[k], e->width / lanes);
-}
-
-bool load_stepped(Emitter *e, Access *access, const Address *address) {
-  bool masked = e->mask && !can_overreach(e, access, address);
-  if (masked && !has_masked_moves(e, access)) return false;
-  unsigned lanes = choose_piece(e, access, address, (Allowed){.overlaps = !masked, .gaps = true});
-  if (!lanes && masked) return false;
-  load_pieces(e, access, address, lanes ? lanes : 1, masked);
   return true;
 }
 
 bool store_stepped(Emitter *e, const Access *access, const Address *address) {
   Code *code = e->code;
-  bool can_merge = e->plan->cpu != JIT_CPU_AVX512 && can_overreach(e, access, address);
-  bool can_mask = can_merge || has_masked_moves(e, access);
-  if (e->mask && !can_mask) return false;
+  bool masked = !known_lanes(e), can_merge = !code->has_mask_registers && can_overreach(e, access, address);
+  if (masked && !can_merge && !has_masked_moves(e, access)) return false;
   // A masked store is slow before AVX-512, so there it does not pay just to step over gaps.
-  unsigned lanes = choose_piece(e, access, address, (Allowed){.gaps = can_merge || e->plan->cpu == JIT_CPU_AVX512});
-  if (!lanes && e->mask) return false;
-  if (!lanes) lanes = 1;
+  uint32_t skipped;
+  unsigned lanes = plan_pieces(e, access, address, (Allowed){.gaps = can_merge || code->has_mask_registers}, &skipped);
+  if (!lanes) return false;
   for (unsigned first = 0; first < e->width; first += lanes) {
+    if (skipped >> first & 1) continue;
     Span span = span_of(access, address, first, lanes);
     Ref pointer = span_pointer(e, address, span, first),
         values = spread(e, access, address, span, first, lanes, access->values);
-    Ref mask = e->mask || span.has_gaps ? spread_mask(e, access, address, span, first, lanes) : NULL;
+    Ref mask = masked || span.has_gaps ? spread_mask(e, access, address, span, first, lanes) : NULL;
     if (mask && can_merge) values = choose(code, mask, values, load_span(e, access, pointer, span.length, NULL));
     Ref stored = !mask || can_merge
                      ? store(code, pointer, values)

@@ -166,7 +166,8 @@ static Ref emit_function(Structured *form, uint32_t first, uint32_t end, bool is
   const FunctionPlan *kernel = e->function;
   const char *name = arena_format(e->plan->arena, "%s.%u", kernel->function->name, first);
   Ref function =
-      begin_function(code, name, code->i32, is_part ? 3 : 1, (Type[]){code->pointer, code->pointer, code->i32});
+      add_function(code, name, code->i32, is_part ? 3 : 1, (Type[]){code->pointer, code->pointer, code->i32});
+  begin_function(code, function);
   emit_context(e, LLVMGetParam(function, 0));
   count_vectors(form);
   form->state = is_part ? LLVMGetParam(function, 1) : NULL;
@@ -197,8 +198,9 @@ static Ref *emit_parts(Structured *form) {
 static Ref emit_driver(Structured *form, Ref *parts) {
   Code *code = form->emitter.code;
   const FunctionPlan *kernel = form->emitter.function;
-  Ref function = begin_function(code, arena_format(kernel->plan->arena, "%s.parts", kernel->function->name), code->i32,
-                                1, &code->pointer);
+  Ref function = add_function(code, arena_format(kernel->plan->arena, "%s.parts", kernel->function->name), code->i32, 1,
+                              &code->pointer);
+  begin_function(code, function);
   Ref table = constant_table(code, LLVMConstArray2(code->pointer, parts, kernel->regions.count));
   Ref state = variable(code, LLVMArrayType2(code->i8, form->state_bytes)), current = variable(code, code->i32);
   LLVMSetAlignment(state, 64);

@@ -1,6 +1,7 @@
 // Finds where the rest of a block's vectors have nothing to do in a region, as in the later steps of a tree
 // reduction. The loop over the vectors can then stop.
 #include "ir/edit.h"
+#include "ir/fold.h"
 #include "ir/range.h"
 #include "jit/plan/plan.h"
 
@@ -58,4 +59,22 @@ Idling find_idling(const FunctionPlan *function, const Region *region) {
   idling.throughout = quiet[0];
   if (side >= 0 && quiet[function->position_of[entry->successors[side]->id]]) idling.after = entry->successors[side];
   return idling;
+}
+
+uint32_t lanes_taking_branch(const FunctionPlan *function, const IrInst *condition) {
+  unsigned width = function->plan->width;
+  if (condition->op == IR_CONST) return 0;
+  const Shape *shape = shape_in(function, function->region_of[condition->block->id], condition);
+  bool tests_rank = condition->op == IR_ICMP && condition->args[0]->op == IR_SPECIAL &&
+                    condition->args[0]->mode == IR_THREAD_RANK && condition->args[1]->op == IR_CONST &&
+                    shape->kind == SHAPE_SUMMARY;
+  uint32_t lanes = 0;
+  for (unsigned lane = 0; (tests_rank || shape_is_known(shape)) && lane < width; lane++) {
+    uint64_t bound = tests_rank ? condition->args[1]->bits : 0;
+    lanes |=
+        (uint32_t)(tests_rank ? ir_evaluate_scalar(condition, (uint64_t[]){(bound & -(uint64_t)width) + lane, bound, 0})
+                              : shape->offsets[lane])
+        << lane;
+  }
+  return lanes == low_bits(width) ? 0 : lanes;
 }

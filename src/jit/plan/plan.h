@@ -104,8 +104,8 @@ bool divide_long_regions(FunctionPlan *function);
 // Whether the lanes of a varying address are likely to be next to each other, as they are for a clamped index.
 bool may_be_contiguous(const FunctionPlan *function, const IrInst *access);
 
-// Whether the access is in a loop that moves it on by the size of the grid.
-bool strides_over_grid(const IrInst *access);
+// Whether lane n is sure to be at 4-byte element n ^ m of some array, as in a sorting network.
+bool is_butterfly(const FunctionPlan *function, const IrInst *access);
 
 // How many bytes further the same access probably is in the next block, or 0.
 int64_t step_between_blocks(const IrInst *access);
@@ -117,6 +117,9 @@ typedef struct Idling {
 } Idling;
 
 Idling find_idling(const FunctionPlan *function, const Region *region);
+
+// The lanes for which a condition holds in any full vector that it divides, or 0 if that is not known.
+uint32_t lanes_taking_branch(const FunctionPlan *function, const IrInst *condition);
 
 // The form and the width, in words.
 const char *plan_summary(const Plan *plan);

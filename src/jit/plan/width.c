@@ -31,8 +31,9 @@ typedef struct Work {
   double scalar;   // For each run of lanes.
   double vector;   // For each register of lanes.
   double per_lane;
-  double pressure;   // Words that each lane has live, on average.
-  double recurrence; // For a loop's header: the least time that an iteration takes, because it needs the last.
+  double far_per_lane; // The same, in global memory.
+  double pressure;     // Words that each lane has live, on average.
+  double recurrence;   // For a loop's header: the least time that an iteration takes, because it needs the last.
 } Work;
 
 // Old code relies on a warp's lanes running in step, and marks the memory through which they talk as volatile.
@@ -69,7 +70,9 @@ static void add_work(const FunctionPlan *kernel, Machine machine, const IrInst *
   else if (shape_steady_run(address)) work->scalar += elements;
   else if (address->kind == SHAPE_RUNS || may_be_contiguous(kernel, inst))
     work->vector += elements * (elements > 1 ? 3 : 1.5);
-  else work->per_lane += inst->op == IR_LOAD ? machine.gather : machine.scatter;
+  else
+    *(inst->space <= IR_SPACE_GLOBAL ? &work->far_per_lane : &work->per_lane) +=
+        inst->op == IR_LOAD ? machine.gather : machine.scatter;
 }
 
 static void find_frequencies(const FunctionPlan *kernel, Work *work) {
@@ -153,10 +156,10 @@ static double cost_for_each_lane(const FunctionPlan *kernel, Machine machine, co
     const Work *own = &work[block->id];
     double needed = own->pressure * registers,
            spills = needed > machine.registers ? 2 * (1 - machine.registers / needed) : 0;
-    slots[block->loop ? block->loop->header->id : 0] += width == 1 ? own->one_lane * own->share
-                                                                   : own->scalar * scalar_cost * runs +
-                                                                         own->vector * registers * (1 + spills) +
-                                                                         own->per_lane * width * crowding;
+    slots[block->loop ? block->loop->header->id : 0] +=
+        width == 1 ? own->one_lane * own->share
+                   : own->scalar * scalar_cost * runs + own->vector * registers * (1 + spills) +
+                         (own->per_lane + own->far_per_lane * crowding) * width;
   }
   IR_EACH_BLOCK (block, kernel->function) {
     const Work *own = &work[block->id];

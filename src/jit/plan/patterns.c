@@ -1,5 +1,4 @@
-// Guesses about accesses, for choices that cost only time if they are wrong.
-#include "ir/flow.h"
+// Patterns of addresses that the shapes do not capture.
 #include "jit/plan/plan.h"
 
 enum { MAX_DEPTH = 8 };
@@ -40,26 +39,34 @@ bool may_be_contiguous(const FunctionPlan *function, const IrInst *access) {
   return follows_lanes(function, access->args[0], 0);
 }
 
-static bool depends_on_grid(const IrInst *value, unsigned depth) {
-  if (value->op == IR_SPECIAL) return value->mode >= IR_GRID_SIZE_X && value->mode <= IR_GRID_SIZE_Z;
-  for (uint32_t i = 0; ir_has(value, IR_EVALUATES) && depth < MAX_DEPTH / 2 && i < value->arg_count; i++)
-    if (depends_on_grid(value->args[i], depth + 1)) return true;
-  return false;
+// Whether the lanes are one aligned group of consecutive numbers.
+static bool counts_lanes(const Shape *shape) {
+  if (shape->kind != SHAPE_RUNS || shape->run != shape->width || shape->wrap_count ||
+      shape->alignment < trailing_zeros(shape->width))
+    return false;
+  for (unsigned lane = 0; lane < shape->width; lane++)
+    if (shape->offsets[lane] != (shape->offsets[0] & -(uint64_t)shape->width) + lane) return false;
+  return true;
 }
 
-static bool steps_by_grid(const IrInst *value, const IrLoop *loop, unsigned depth) {
-  if (!value->block || !ir_loop_contains(loop, value->block) || depth == MAX_DEPTH) return false;
-  if (value->op == IR_PHI && value->block == loop->header) {
-    const IrInst *next = value->args[value->block->predecessors.at[0] != loop->last];
-    return next->op == IR_ADD && (depends_on_grid(next->args[0], 0) || depends_on_grid(next->args[1], 0));
+bool is_butterfly(const FunctionPlan *function, const IrInst *access) {
+  const Region *region = function->region_of[access->block->id];
+  const IrInst *value = access->args[0];
+  unsigned shift = 0;
+  for (bool widened = false;
+       value->block && function->region_of[value->block->id] == region && ir_has(value, IR_EVALUATES);) {
+    const IrInst *a = value->args[0], *b = value->args[value->arg_count - 1];
+    bool a_is_uniform = shape_is_uniform(shape_in(function, region, a)),
+         has_uniform = a_is_uniform || shape_is_uniform(shape_in(function, region, b));
+    if (value->op == IR_XOR)
+      return has_uniform && shift == 2 && counts_lanes(shape_in(function, region, a_is_uniform ? b : a));
+    if (widened) return false; // Anything else may wrap before it is widened.
+    if (value->op == IR_SHL && b->op == IR_CONST && b->bits <= 2) shift += (unsigned)b->bits;
+    else if (value->op == IR_SEXT || value->op == IR_ZEXT) widened = true;
+    else if (value->op != IR_ADD || !has_uniform) return false;
+    value = a_is_uniform ? b : a;
   }
-  for (uint32_t i = 0; ir_has(value, IR_EVALUATES) && i < value->arg_count; i++)
-    if (steps_by_grid(value->args[i], loop, depth + 1)) return true;
   return false;
-}
-
-bool strides_over_grid(const IrInst *access) {
-  return access->block->loop && steps_by_grid(access->args[0], access->block->loop, 0);
 }
 
 // How far the value moves from one block to the next along x. Fails unless that is a constant.

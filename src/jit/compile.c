@@ -113,7 +113,7 @@ static void compile(void *argument) {
        function = LLVMGetNextFunction(function))
     if (!LLVMIsDeclaration(function)) target_prepare(function, cpu);
   if (request->options.verify) verify(compilation);
-  optimise(compilation, getenv("PASSES") ? getenv("PASSES") : thorough ? passes : fewest_passes);
+  optimise(compilation, thorough ? passes : fewest_passes);
   generate(compilation);
 }
 

@@ -169,19 +169,22 @@ static Form fastest_form(const Analysis *analysis) {
   return form;
 }
 
-static bool has_exit_and_sequel(const FunctionPlan *function, const Region *region) {
-  bool exits = false, leaves = false;
+// Notes what follows if a block's vectors go different ways in the region. Returns false if the structured form
+// could not cope, although the program is right: only a barrier obliges them to go the same way.
+static bool allow_for_parting(const FunctionPlan *function, const Region *region, bool has_cuts) {
+  unsigned exits = 0, leaves = 0;
   VEC_EACH (block, &region->blocks) {
-    exits |= block->last->op == IR_EXIT;
-    leaves |= leaves_region(function, block);
+    exits += block->last->op == IR_EXIT;
+    leaves += leaves_region(function, block);
   }
-  return exits && leaves;
+  function->plan->loses_threads |= exits && leaves;
+  return leaves < 2 || !has_cuts;
 }
 
 // What a block's vectors load from one address is the same unless there is a race, which is ground enough to
 // expect them at the same barriers. But races on a flag are common and harmless, so each vector keeps what it
 // saw, and some may exit on it while others go on.
-static void allow_for_races(FunctionPlan *function) {
+static bool allow_for_races(FunctionPlan *function) {
   bool *loaded = NEW_ARRAY(function->plan->arena, bool, function->function->inst_count);
   bool *steered = NEW_ARRAY(function->plan->arena, bool, function->regions.count);
   for (bool changed = true; changed;) {
@@ -202,8 +205,10 @@ static void allow_for_races(FunctionPlan *function) {
         else function->shapes[inst->id] = shape_per_warp(&function->plan->table, function->shapes[inst->id]);
       }
   }
-  VEC_EACH (region, &function->regions)
-    function->plan->loses_threads |= steered[region->id] && has_exit_and_sequel(function, region);
+  bool has_cuts = false, copes = true;
+  VEC_EACH (region, &function->regions) has_cuts |= region->blocks.at[0]->first->op == IR_CUT;
+  VEC_EACH (region, &function->regions) copes &= !steered[region->id] || allow_for_parting(function, region, has_cuts);
+  return copes;
 }
 
 // Lanes that only wait to exit are in nobody's way.
@@ -238,6 +243,5 @@ Form analyse_divergence(FunctionPlan *function) {
   if (function != function->general) return function->plan->form;
   Form form = function->plan->form == FORM_LANES ? FORM_LANES : fastest_form(&analysis);
   find_converged(&analysis, form);
-  allow_for_races(function);
-  return form;
+  return allow_for_races(function) || form != FORM_STRUCTURED ? form : FORM_WARPS;
 }

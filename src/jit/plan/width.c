@@ -1,8 +1,6 @@
 // How many lanes run as one vector. Several registers' worth hide latency and spread the cost of scalar work,
 // until they no longer fit. A single lane is best where nearly all the work would be gathers.
 // The estimates are rough: they only need to rank the widths.
-#include <stdlib.h>
-
 #include "ir/cost.h"
 #include "ir/flow.h"
 #include "jit/plan/plan.h"
@@ -36,9 +34,11 @@ typedef struct Work {
   double recurrence;   // For a loop's header: the least time that an iteration takes, because it needs the last.
 } Work;
 
-// Old code relies on a warp's lanes running in step, and marks the memory through which they talk as volatile.
+// Old code relies on a warp's lanes running in step. It makes the memory through which they talk volatile, or fences
+// it.
 static bool needs_whole_warps(const IrInst *inst) {
-  return ir_has(inst, IR_COLLECTIVE) || inst->op == IR_ACTIVEMASK || (inst->op == IR_LOAD && inst->order != IR_PLAIN);
+  return ir_has(inst, IR_COLLECTIVE) || inst->op == IR_ACTIVEMASK || inst->op == IR_FENCE ||
+         (inst->op == IR_LOAD && inst->order != IR_PLAIN);
 }
 
 static const Shape *shape_at(const FunctionPlan *kernel, const IrInst *user, const IrInst *value) {
@@ -180,7 +180,6 @@ unsigned choose_width(const Plan *plan) {
   IR_EACH_BLOCK (block, kernel->function)
     IR_EACH_INST (inst, block)
       if (needs_whole_warps(inst)) return WARP_SIZE;
-  if (getenv("W")) return atoi(getenv("W"));
   Work *work = NEW_ARRAY(plan->arena, Work, kernel->function->blocks.count);
   IR_EACH_BLOCK (block, kernel->function)
     IR_EACH_INST (inst, block) add_work(kernel, machine, inst, &work[block->id]);

@@ -79,6 +79,30 @@ def regroup(plan: Plan, a: Index) -> Index:
     return Index(f"({a.text} {text})", low, high, a.level)
 
 
+def confine(plan: Plan, a: Index) -> Index:
+    """Clamps, wraps round an edge or divides, at a bound that most vectors lie on one side of."""
+    if a.low < 0 and plan.index_type.startswith("u"):
+        return a
+    edge = plan.pick([a.low + 1, a.high - 1, plan.between(a.low, a.high)])
+    if edge < 0 and plan.index_type.startswith("u"):
+        return a
+    size = max(edge, 2)
+    bound, divisor = constant(plan, edge).text, constant(plan, size).text
+    forms = [
+        (f"lesser<idx>({a.text}, {bound})", min(a.low, edge), edge),
+        (f"greater<idx>({a.text}, {bound})", edge, max(a.high, edge)),
+        (f"({a.text} < {bound} ? {a.text} + {divisor} : {a.text})", a.low, a.high + size),
+        (f"({a.text} == {bound} ? {divisor} : {a.text})", min(a.low, size), max(a.high, size)),
+        (f"({a.text} / {divisor})", min(a.low, 0), max(a.high, 0)),
+        (f"({a.text} % {divisor})", -size * (a.low < 0), size),
+    ]
+    if a.low >= 0:
+        flips = plan.pick([1, 4, 8, 21, 32, 64])
+        forms.append((f"({a.text} ^ {constant(plan, flips).text})", 0, (1 << max(a.high, flips).bit_length()) - 1))
+    text, low, high = plan.pick(forms)
+    return Index(text, low, high, a.level)
+
+
 def truncate(plan: Plan, a: Index) -> Index:
     """Wraps at 8 or 16 bits, somewhere within the index's range."""
     name, low, high = plan.pick([("u8", 0, 255), ("i8", -128, 127), ("u16", 0, 65535), ("i16", -32768, 32767)])
@@ -107,6 +131,7 @@ def index(plan: Plan, scope: Scope, level: Level = Level.LANE, depth: int = 2) -
         (1.5, lambda: combine(combine(other(level), "*", constant(plan, plan.n)), "+", a)),
         (1, lambda: combine(constant(plan, a.high), "-", a)),
         (2.5, lambda: regroup(plan, a)),
+        (1.5, lambda: confine(plan, a)),
         (plan.has("wrap"), lambda: truncate(plan, a)),
     )
     return made if max(-made.low, made.high) < REACH else a

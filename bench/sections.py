@@ -1,7 +1,6 @@
 """The benchmark's measurements. Each section prints Markdown."""
 
 import resource
-import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -98,36 +97,31 @@ def threads(bench: Bench) -> None:
 
 
 def compile_seconds(bench: Bench, ptx: Path) -> float:
-    """The least processor time of up to five compilations; fewer when they are slow."""
-
     def used() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    seconds: list[float] = []
-    while len(seconds) < 5 and sum(seconds) < 5:
-        before = used()
-        output_of([bench.heddle, "dump", "--asm", ptx], bench.empty_cache(), COMPILE_LIMIT_SECONDS)
-        seconds.append(used() - before)
-    return min(seconds)
+    before = used()
+    output_of([bench.heddle, "dump", "--asm", ptx], bench.empty_cache(), COMPILE_LIMIT_SECONDS)
+    return used() - before
 
 
 def compilation(bench: Bench) -> None:
-    def seconds_for(name: str, text: str) -> float:
-        ptx = bench.folder / f"{name}.ptx"
-        ptx.write_text(text)
-        return compile_seconds(bench, ptx)
+    def seconds_for(*texts: str) -> list[float]:
+        """The least time for each in five rounds, so that all meet the same spells of noise."""
+        paths = [bench.folder / f"compiled{number}.ptx" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        rounds = [[compile_seconds(bench, path) for path in paths] for _ in range(5)]
+        return [min(samples) for samples in zip(*rounds, strict=True)]
 
     print("### Compile time\n")
-    fixed = seconds_for("empty", long_kernels.empty_kernel())
+    (fixed,) = seconds_for(long_kernels.empty_kernel())
     rows = []
     for style in long_kernels.STYLES:
-        short = seconds_for(f"{style}-1000", long_kernels.kernel(style, 1000)) - fixed
-        try:
-            long = seconds_for(f"{style}-10000", long_kernels.kernel(style, 10000)) - fixed
-            rows.append([style, milliseconds(short), milliseconds(long), times(long / short)])
-        except subprocess.TimeoutExpired:
-            rows.append([style, milliseconds(short), f"stopped after {COMPILE_LIMIT_SECONDS} s", ""])
+        totals = seconds_for(long_kernels.kernel(style, 1000), long_kernels.kernel(style, 10000))
+        short, long = (total - fixed for total in totals)
+        rows.append([style, milliseconds(short), milliseconds(long), times(long / short)])
     table(["Style", "1,000 instructions, ms", "10,000 instructions, ms", "Ratio"], rows)
     print(f"These leave out the {milliseconds(fixed)} ms that it takes to start and compile an empty kernel.\n")
 

@@ -1,0 +1,77 @@
+"""What the JIT decides for typical kernels. A wrong decision here is slow rather than wrong, so no result shows it."""
+
+import re
+
+import pytest
+from support import ROOT, nvcc
+
+
+@pytest.fixture
+def plan(heddle):
+    def dump(kernel, *options):
+        return heddle("dump", "--ir", "--cpu=avx2", "--kernel", kernel, *options, nvcc("plans.cu", "-ptx")).stdout
+
+    return dump
+
+
+def addresses(text):
+    return re.findall(r"(?:load|store)\.(?:global|shared).*; address: (.*)", text)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "form"),
+    [
+        ("tree", "structured"),
+        ("early_exit", "structured"),
+        ("first_warp_shuffles", "structured"),
+        ("histogram", "structured"),
+        ("lock_free", "structured"),
+        ("warps_wait", "resumable by warps"),
+        ("lanes_wait", "resumable by lanes"),
+        ("halves_meet", "resumable by lanes"),
+    ],
+)
+def test_the_fastest_form_that_is_right(plan, kernel, form):
+    assert f"; blocks of 256x1x1, {form}," in plan(kernel)
+
+
+def test_a_warp_of_a_square_block_is_two_runs(plan):
+    found = set(addresses(plan("rows", "--block=16,16", "--disable=width")))
+    assert {kind.removesuffix(", may wrap") for kind in found} == {
+        "uniform in runs of 16",
+        "constant offsets",
+        "stride 4 in runs of 16",
+    }
+
+
+def test_a_clamped_index_is_hoped_to_be_contiguous(plan):
+    assert all(kind.startswith("stride 4") for kind in addresses(plan("clamped")))
+    assert "a gather" in plan("clamped", "--disable=hope")
+
+
+def test_fields_are_loaded_together(plan):
+    assert "load.global.x3" in plan("records")
+    assert "load.global.x3" not in plan("records", "--disable=combine")
+
+
+def test_a_loop_over_the_block_size_is_unrolled(plan):
+    assert plan("tree").count("barrier") == 9
+    assert plan("tree", "--disable=unroll").count("barrier") == 2
+
+
+def test_ragged_gathers_run_one_lane_at_a_time(plan):
+    assert "structured, 1 lane wide" in plan("sparse")
+    assert "structured, 32 lanes wide" in plan("rows")
+
+
+@pytest.mark.parametrize("cpu", ["avx512", "avx2", "baseline"])
+def test_every_form_compiles_for_every_cpu(heddle, cpu):
+    assert heddle("dump", "--asm", "--cpu", cpu, nvcc("plans.cu", "-ptx")).stdout.count("heddle_kernel:") == 12
+
+
+def test_each_optimisation_can_be_switched_off(heddle):
+    names = re.search(r"choose from ([^.]*)", heddle("run", "--disable=?", "true", status=2).stderr).group(1).split(", ")
+    assert {"shapes", "regions", "all"} <= set(names)
+    program = nvcc(ROOT / "tests/programs/core/warps.cu", "-g", "-lineinfo")
+    for name in names:
+        heddle("run", "--engine=jit", f"--disable={name}", program)

@@ -70,7 +70,9 @@ def test_every_form_compiles_for_every_cpu(heddle, cpu):
 
 
 def test_each_optimisation_can_be_switched_off(heddle):
-    names = re.search(r"choose from ([^.]*)", heddle("run", "--disable=?", "true", status=2).stderr).group(1).split(", ")
+    names = (
+        re.search(r"choose from ([^.]*)", heddle("run", "--disable=?", "true", status=2).stderr).group(1).split(", ")
+    )
     assert {"shapes", "regions", "all"} <= set(names)
     program = nvcc(ROOT / "tests/programs/core/warps.cu", "-g", "-lineinfo")
     for name in names:

@@ -29,3 +29,7 @@ bool attempt(Error *error, void (*work)(void *), void *argument);
 
 // Abandons this thread's innermost attempt.
 _Noreturn void fail(ErrorKind kind, const char *format, ...) PRINTF_LIKE(2);
+
+// Within an attempt, checks what only a bug of ours could make false.
+#define INVARIANT(holds)                                                                                               \
+  ((holds) ? (void)0 : fail(ERROR_INTERNAL, "%s:%d: expected %s. This is a bug in Heddle", __FILE__, __LINE__, #holds))

@@ -42,8 +42,11 @@ static bool flatten(IrFunction *function, IrBlock *block) {
     if (sides[i] != block) ir_reopen(function, sides[i]);
   builder = ir_reopen(function, block);
   ir_jump(&builder, join);
-  uint32_t next = 0;
-  IR_EACH_PHI (phi, join) phi->args[phi->arg_count - 1] = merged.at[next++];
+  IrInst *phi = join->first;
+  VEC_EACH (value, &merged) {
+    phi->args[phi->arg_count - 1] = value;
+    phi = phi->next;
+  }
   return true;
 }
 

@@ -33,9 +33,11 @@ static IrBlocks reverse_post_order(IrFunction *function) {
 
 // While dominators are being found, `dominance_in` holds a block's position in reverse post-order, from 1.
 static IrBlock *intersect(IrBlock *a, IrBlock *b) {
-  while (a != b)
+  while (a != b) {
+    INVARIANT(a && b);
     if (a->dominance_in > b->dominance_in) a = a->dominator;
     else b = b->dominator;
+  }
   return a;
 }
 

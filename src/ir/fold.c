@@ -9,7 +9,7 @@
 
 uint64_t ir_evaluate_scalar(const IrInst *inst, const uint64_t *operands) {
   _Alignas(64) uint64_t lanes[4][WARP_SIZE] = {{0}};
-  for (uint32_t i = 0; i < inst->arg_count; i++) lanes[i][0] = operands[i];
+  for (int i = 0; i < 3; i++) lanes[i][0] = operands[i];
   ir_evaluator(ir_form(inst))(lanes[3], lanes[0], lanes[1], lanes[2]);
   return lanes[3][0] & low_bits(ir_bits(inst->type));
 }

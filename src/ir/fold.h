@@ -2,7 +2,7 @@
 #pragma once
 #include "ir/build.h"
 
-// Applies an IR_EVALUATES operation to constant operands, each given as its zero-extended bits.
+// Applies an IR_EVALUATES operation to three constants, each given as its zero-extended bits. It may ignore some.
 uint64_t ir_evaluate_scalar(const IrInst *inst, const uint64_t *operands);
 
 // Returns a simpler value that equals `inst`, or `inst` itself, perhaps rewritten in place. Any operations

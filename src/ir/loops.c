@@ -5,6 +5,7 @@
 
 // Leaves the header with one predecessor inside or outside its loop, which only jumps and is in no other loop.
 static void funnel_side(IrFunction *function, IrLoop *loop, const IrBlocks *sources, const IrLoop *around) {
+  INVARIANT(sources->count);
   const IrBlock *first = sources->at[0];
   if (sources->count > 1 || first->successor_count > 1 || first->loop != around || first == loop->header)
     ir_funnel(function, loop->header, sources->at, sources->count);

@@ -34,6 +34,7 @@ static IrBlocks entries_of_cycle(IrFunction *function, IrBlock *member, const Ir
 }
 
 static void add_header(IrFunction *function, const IrBlocks *entries) {
+  INVARIANT(entries->count > 1);
   uint32_t choice = ir_add_variable(function, IR_I32);
   IrBlock *header = ir_add_block(function);
   VEC_EACH (entry, entries)

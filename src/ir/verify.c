@@ -12,13 +12,14 @@ typedef struct Verifier {
   const IrInst *inst;
 } Verifier;
 
-static void require(const Verifier *verifier, bool holds, const char *rule) {
-  if (holds) return;
+static _Noreturn void reject(const Verifier *verifier, const char *rule) {
   const IrInst *inst = verifier->inst;
   fail(ERROR_INTERNAL, "bad IR after '%s' in %s, block %u, at %%%u (%s, PTX line %u): %s. This is a bug in Heddle",
        verifier->stage, verifier->function->name, verifier->block->id, inst ? inst->id : 0,
        inst ? ir_ops[inst->op].name : "its edges", inst && inst->place ? inst->place->ptx_line : 0, rule);
 }
+
+#define REQUIRE(verifier, holds, rule) ((holds) ? (void)0 : reject(verifier, rule))
 
 static unsigned occurrences(IrBlock *const *blocks, uint32_t count, const IrBlock *block) {
   unsigned found = 0;
@@ -28,32 +29,32 @@ static unsigned occurrences(IrBlock *const *blocks, uint32_t count, const IrBloc
 
 static void check_edges(const Verifier *verifier) {
   const IrBlock *block = verifier->block;
-  require(verifier, block->last && ir_has(block->last, IR_TERMINATES), "a block ends in a terminator");
+  REQUIRE(verifier, block->last && ir_has(block->last, IR_TERMINATES), "a block ends in a terminator");
   uint32_t expected = block->last->op == IR_BRANCH ? 2 : block->last->op == IR_JUMP;
-  require(verifier, block->successor_count == expected, "successors match the terminator");
-  require(verifier, block->id || !block->predecessors.count, "nothing leads to the entry");
+  REQUIRE(verifier, block->successor_count == expected, "successors match the terminator");
+  REQUIRE(verifier, block->id || !block->predecessors.count, "nothing leads to the entry");
   for (uint32_t i = 0; i < block->successor_count; i++) {
     const IrBlocks *back = &block->successors[i]->predecessors;
-    require(verifier, occurrences(back->at, back->count, block) == 1, "a successor lists the block once");
+    REQUIRE(verifier, occurrences(back->at, back->count, block) == 1, "a successor lists the block once");
   }
   VEC_EACH (predecessor, &block->predecessors)
-    require(verifier, occurrences(predecessor->successors, predecessor->successor_count, block) == 1,
+    REQUIRE(verifier, occurrences(predecessor->successors, predecessor->successor_count, block) == 1,
             "a predecessor leads to the block once");
 }
 
 static void check_operands(const Verifier *verifier) {
   const IrInst *inst = verifier->inst;
   int expected = inst->op == IR_PHI ? (int)inst->block->predecessors.count : ir_ops[inst->op].operands;
-  require(verifier, expected == IR_ANY_COUNT || inst->arg_count == (uint32_t)expected, "the operand count is right");
+  REQUIRE(verifier, expected == IR_ANY_COUNT || inst->arg_count == (uint32_t)expected, "the operand count is right");
   for (uint32_t i = 0; i < inst->arg_count; i++) {
     const IrInst *value = inst->args[i];
     const IrBlock *user = ir_use_block(inst, i);
-    require(verifier, value && (value->op == IR_CONST || value->block), "an operand exists");
+    REQUIRE(verifier, value && (value->op == IR_CONST || value->block), "an operand exists");
     if (value->op == IR_CONST || !user->dominance_in) continue;
-    require(verifier, value->type != IR_VOID || inst->op == IR_RESULT, "an operand has a value");
+    REQUIRE(verifier, value->type != IR_VOID || inst->op == IR_RESULT, "an operand has a value");
     bool earlier =
         inst->op == IR_PHI || value->block != user || verifier->positions[value->id] < verifier->positions[inst->id];
-    require(verifier, earlier && ir_dominates(value->block, user), "a definition dominates its use");
+    REQUIRE(verifier, earlier && ir_dominates(value->block, user), "a definition dominates its use");
   }
 }
 
@@ -105,12 +106,12 @@ static bool is_well_typed(const IrFunction *function, const IrInst *inst) {
 
 static void check_position(const Verifier *verifier) {
   const IrInst *inst = verifier->inst, *previous = inst->previous;
-  require(verifier, inst->block == verifier->block, "an operation knows its block");
-  require(verifier, !inst->next || !ir_has(inst, IR_TERMINATES), "a terminator comes last");
-  require(verifier, inst->op != IR_PHI || !previous || previous->op == IR_PHI, "phis come first");
-  require(verifier, inst->op != IR_ARGUMENT || !inst->block->id, "arguments are in the entry");
+  REQUIRE(verifier, inst->block == verifier->block, "an operation knows its block");
+  REQUIRE(verifier, !inst->next || !ir_has(inst, IR_TERMINATES), "a terminator comes last");
+  REQUIRE(verifier, inst->op != IR_PHI || !previous || previous->op == IR_PHI, "phis come first");
+  REQUIRE(verifier, inst->op != IR_ARGUMENT || !inst->block->id, "arguments are in the entry");
   while (inst->op == IR_RESULT && previous && previous->op == IR_RESULT) previous = previous->previous;
-  require(verifier, inst->op != IR_RESULT || previous == inst->args[0], "a result follows its operation");
+  REQUIRE(verifier, inst->op != IR_RESULT || previous == inst->args[0], "a result follows its operation");
 }
 
 void ir_verify_function(IrFunction *function, const char *stage) {
@@ -118,7 +119,7 @@ void ir_verify_function(IrFunction *function, const char *stage) {
                        NULL};
   IR_EACH_BLOCK (block, function) {
     verifier.block = block;
-    require(&verifier, block->id == block_index, "a block knows its position");
+    REQUIRE(&verifier, block->id == block_index, "a block knows its position");
     check_edges(&verifier);
     uint32_t position = 0;
     IR_EACH_INST (inst, block) verifier.positions[inst->id] = ++position;
@@ -130,7 +131,7 @@ void ir_verify_function(IrFunction *function, const char *stage) {
       verifier.inst = inst;
       check_operands(&verifier);
       check_position(&verifier);
-      require(&verifier, is_well_typed(function, inst), "types fit the operation");
+      REQUIRE(&verifier, is_well_typed(function, inst), "types fit the operation");
     }
 }
 

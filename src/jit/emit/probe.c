@@ -55,6 +55,7 @@ Ref test_two_lines(Emitter *e, const Address *address, unsigned stride, Address 
 
 Ref test_within_pages(Emitter *e, const Address *address, unsigned bytes, Address *safe) {
   Code *code = e->code;
+  INVARIANT(address->run);
   Ref holds = constant_int(code->i1, 1);
   *safe = *address;
   for (unsigned leader = 0; leader < e->width; leader += address->run) {

@@ -58,6 +58,7 @@ static void gather_records(Emitter *e, Access *access, const Address *address) {
   Code *code = e->code;
   Ref indices = spill(e, 1, address->indices), pieces[IR_MAX_ELEMENTS][WARP_SIZE];
   unsigned lanes = (unsigned)min_u64(e->width, e->code->register_bytes / access->size);
+  INVARIANT(lanes);
   for (unsigned first = 0; first < e->width; first += lanes) {
     Ref records[2 * WARP_SIZE];
     for (unsigned lane = 0; lane < lanes; lane++) {

@@ -119,7 +119,8 @@ static Ref load_span(Emitter *e, const Access *access, Ref pointer, unsigned len
 static uint32_t known_lanes(Emitter *e) { return e->mask ? constant_mask_bits(e->mask) : (uint32_t)low_bits(e->width); }
 
 // Shortens pieces until each is wholly active or wholly idle. One that would be very short is a single lane.
-static unsigned fit_to_lanes(Emitter *e, unsigned lanes, uint32_t active) {
+static unsigned fit_to_lanes(Emitter *e, unsigned lanes, uint64_t active) {
+  INVARIANT(e->width <= WARP_SIZE);
   for (unsigned first = 0; first < e->width && lanes; first += lanes) {
     uint64_t own = active >> first & low_bits(lanes);
     if (own && own != low_bits(lanes)) return fit_to_lanes(e, lanes > SHORTEST_PIECE ? lanes / 2 : 1, active);
@@ -129,7 +130,7 @@ static unsigned fit_to_lanes(Emitter *e, unsigned lanes, uint32_t active) {
 
 // Returns the lanes in a piece, or 0 if there is no good way. Leaves in `*skipped` the lanes that need no access.
 static unsigned plan_pieces(Emitter *e, const Access *access, const Address *address, Allowed allowed,
-                            uint32_t *skipped) {
+                            uint64_t *skipped) {
   uint32_t known = known_lanes(e);
   unsigned lanes = choose_piece(e, access, address, allowed), whole = lanes;
   *skipped = known ? ~known : 0;
@@ -142,7 +143,7 @@ static unsigned plan_pieces(Emitter *e, const Access *access, const Address *add
 bool load_stepped(Emitter *e, Access *access, const Address *address) {
   bool masked = !known_lanes(e) && !can_overreach(e, access, address);
   if (masked && !has_masked_moves(e, access)) return false;
-  uint32_t skipped;
+  uint64_t skipped;
   unsigned lanes = plan_pieces(e, access, address, (Allowed){.overlaps = !masked, .gaps = true}, &skipped);
   if (!lanes && masked) return false;
   if (!lanes) lanes = 1;
@@ -168,9 +169,10 @@ bool store_stepped(Emitter *e, const Access *access, const Address *address) {
   bool masked = !known_lanes(e), can_merge = !code->has_mask_registers && can_overreach(e, access, address);
   if (masked && !can_merge && !has_masked_moves(e, access)) return false;
   // A masked store is slow before AVX-512, so there it does not pay just to step over gaps.
-  uint32_t skipped;
+  uint64_t skipped;
   unsigned lanes = plan_pieces(e, access, address, (Allowed){.gaps = can_merge || code->has_mask_registers}, &skipped);
   if (!lanes) return false;
+  INVARIANT(e->width <= WARP_SIZE);
   for (unsigned first = 0; first < e->width; first += lanes) {
     if (skipped >> first & 1) continue;
     Span span = span_of(access, address, first, lanes);

@@ -161,14 +161,19 @@ static bool is_in_place(Emitter *e, const IrInst *phi, const IrInst *source) {
          !is_block_phi(e, phi);
 }
 
+// Phis take their values all at once, so every operand is read before any is written.
 void pass_phis(Emitter *e, const IrBlock *from, const IrBlock *to, bool joins) {
-  VEC(Value) values = {0};
-  uint32_t edge = ir_predecessor_index(to, from), next = 0;
+  typedef struct Move {
+    const IrInst *phi;
+    Value value;
+  } Move;
+  VEC(Move) moves = {0};
+  uint32_t edge = ir_predecessor_index(to, from);
   IR_EACH_PHI (phi, to)
     if (!is_in_place(e, phi, phi->args[edge]))
-      VEC_PUSH(e->plan->arena, &values, reshape(e, value_of(e, phi->args[edge]), e->function->shapes[phi->id]));
-  IR_EACH_PHI (phi, to)
-    if (!is_in_place(e, phi, phi->args[edge])) pass_phi(e, phi, &values.at[next++], joins);
+      VEC_PUSH(e->plan->arena, &moves,
+               (Move){phi, reshape(e, value_of(e, phi->args[edge]), e->function->shapes[phi->id])});
+  VEC_EACH (move, &moves) pass_phi(e, move.phi, &move.value, joins);
 }
 
 void take_phis(Emitter *e, const IrBlock *block) {

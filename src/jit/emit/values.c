@@ -25,7 +25,10 @@ Type part_type(Emitter *e, const Value *value, unsigned part) {
   }
 }
 
-static unsigned first_part(const Shape *shape, unsigned lane) { return lane / shape->run * (1U + shape->wrap_count); }
+static unsigned first_part(const Shape *shape, unsigned lane) {
+  INVARIANT(shape->run);
+  return lane / shape->run * (1U + shape->wrap_count);
+}
 Ref *run_parts(Value *value, unsigned lane) { return &value->parts[first_part(value->shape, lane)]; }
 
 static Ref wrap_start(const Value *value, unsigned wrap, unsigned lane) {

@@ -79,10 +79,10 @@ static Hope hope_for_division(ShapeTable *table, const IrInst *inst, const Shape
 
 Hope hope_for(const FunctionPlan *function, const IrInst *inst) {
   ShapeTable *table = &function->plan->table;
-  const Shape *operands[3] = {0};
   if (function == function->general || !function->is_guarded[inst->id]) return (Hope){0};
-  for (uint32_t i = 0; i < inst->arg_count; i++)
-    operands[i] = shape_in(function, function->region_of[inst->block->id], inst->args[i]);
+  const Region *region = function->region_of[inst->block->id];
+  const Shape *operands[] = {shape_in(function, region, inst->args[0]), shape_in(function, region, inst->args[1]),
+                             shape_in(function, region, inst->args[inst->arg_count - 1])};
   if (takes_sign(inst)) {
     if (operands[0]->kind != SHAPE_RUNS) return (Hope){0};
     return (Hope){HOPE_NONNEGATIVE, 0, shape_of_constant(table, ir_const(function->function, inst->type, 0))};
@@ -109,7 +109,8 @@ static Agreement compare_shapes(FunctionPlan *general, const FunctionPlan *hoped
   IR_EACH_BLOCK (block, general->function)
     IR_EACH_INST (inst, block) {
       const Shape *from = hoped->shapes[inst->id], *to = general->shapes[inst->id];
-      if (from && shape_per_warp(table, from) == shape_per_warp(table, to)) from = hoped->shapes[inst->id] = to;
+      if (!from || !to) continue;
+      if (shape_per_warp(table, from) == shape_per_warp(table, to)) from = hoped->shapes[inst->id] = to;
       bool is_kept = inst->op == IR_PHI || general->outlives_block[inst->id] || general->outlives_region[inst->id];
       if (from == to || !is_kept || to->kind == SHAPE_VARYING ||
           (to->kind == SHAPE_SUMMARY && from->kind == SHAPE_RUNS))

@@ -70,10 +70,10 @@ void plan_print(FILE *out, const Plan *plan);
 // The steps of `plan_kernel`, one file each.
 void specialise(Plan *plan);
 unsigned choose_width(const Plan *plan);
-void cut_regions(FunctionPlan *function, uint32_t max_copied_size);
+void cut_regions(FunctionPlan *plan, uint32_t max_copied_size);
 void start_block_at(IrFunction *function, IrInst *inst); // The block is then reached by one jump alone.
-void renumber_regions(FunctionPlan *function);           // After blocks have been split.
-void recompute_in_regions(FunctionPlan *function);
+void renumber_regions(FunctionPlan *plan);               // After blocks have been split.
+void recompute_in_regions(FunctionPlan *plan);
 void find_homes(FunctionPlan *function);
 
 void find_hopes(FunctionPlan *function);

@@ -48,6 +48,13 @@ class Expressions:
     def load(self, scope: Scope, level: Level) -> str:
         plan, at = self.plan, self.index(scope, level)
 
+        def unwrapped() -> str:
+            wide = indices.near_wrap(plan, at)
+            if bias == "-2147483648ll" and wide.startswith("(i64)(i32)") and at.level == Level.BLOCK:
+                # nvcc 13.0 may move both literals into the address, as if nothing wrapped.
+                wide = wide.replace(f"+ {plan.edge}u)", "+ edge)")
+            return f"(u64)({wide} - {bias})"
+
         def guarded(value: str, count: int) -> str:
             return f"({value} < {count} ? in[{value}] : {self.literal()})"
 
@@ -67,7 +74,7 @@ class Expressions:
             (1, lambda: f"in[{self.word(scope, level, 1)} % 1000]"),
             (0.7, lambda: f"table[{indices.within(plan, at, TABLE_WORDS)}]"),
             (1.5, lambda: guarded(f"(u32){at.text} - {plan.between(1, 9)}u", plan.between(5, 300))),
-            (2 * plan.has("wrap"), lambda: guarded(f"(u64)({indices.near_wrap(plan, at)} - {bias})", 5000)),
+            (2 * plan.has("wrap"), lambda: guarded(unwrapped(), 5000)),
             (
                 3 * plan.has("narrow"),
                 lambda: f"(u32){self.element(scope, level, plan.pick(['u8', 'i8', 'u16', 'i16']))}",

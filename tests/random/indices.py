@@ -6,7 +6,6 @@ from scope import Index, Level, Plan, Scope
 
 REACH = 70000  # INPUT_REACH in harness.h.
 MAY_COUNT = re.compile(r"\b[ka]\d+\b")  # Loop counters, and the named indices that may follow from them.
-IS_MULTIPLE = re.compile(r"\(\w+ \* \(idx\)-?\d+\)")
 
 
 def prologue(plan: Plan) -> list[str]:
@@ -150,10 +149,7 @@ def within(plan: Plan, a: Index, count: int) -> str:
 def near_wrap(plan: Plan, a: Index) -> str:
     """A 64-bit extension of a 32-bit sum that passes 2^31 or 2^32 between neighbouring lanes."""
     edge = plan.pick(["edge", f"{plan.edge}u"])
-    narrow = plan.pick(["i32", "u32"])
-    if narrow == "i32" and plan.index_type.endswith("64") and IS_MULTIPLE.fullmatch(a.text):
-        edge = "edge"  # With a literal, nvcc 13.0 may move it into the address, as if nothing wrapped.
-    return f"(i64)({narrow})((u32){a.text} + {edge})"
+    return f"(i64)({plan.pick(['i32', 'u32'])})((u32){a.text} + {edge})"
 
 
 def owned(plan: Plan, thread: str, count: int) -> tuple[str, int]:

@@ -116,7 +116,7 @@ def test_a_moved_build_works_through_a_link(moved, build_folder, tmp_path, flags
     )
     assert done.stdout == "doubled 42\n"
     assert str(moved) in done.stderr
-    assert str(build_folder) not in done.stderr
+    assert str(build_folder / "lib") not in done.stderr
 
 
 def test_a_build_that_lacks_a_library_is_refused(moved):

@@ -120,7 +120,7 @@ static uint32_t known_lanes(Emitter *e) { return e->mask ? constant_mask_bits(e-
 
 // Shortens pieces until each is wholly active or wholly idle. One that would be very short is a single lane.
 static unsigned fit_to_lanes(Emitter *e, unsigned lanes, uint64_t active) {
-  INVARIANT(e->width <= WARP_SIZE);
+  INVARIANT(e->width <= WARP_SIZE && lanes <= WARP_SIZE);
   for (unsigned first = 0; first < e->width && lanes; first += lanes) {
     uint64_t own = active >> first & low_bits(lanes);
     if (own && own != low_bits(lanes)) return fit_to_lanes(e, lanes > SHORTEST_PIECE ? lanes / 2 : 1, active);

@@ -16,19 +16,24 @@ static bool can_cut_in(const FunctionPlan *function, const IrBlock *block) {
 bool divide_long_regions(FunctionPlan *function) {
   uint32_t original_count = function->function->inst_count;
   if (original_count < LONG_FUNCTION_SIZE) return false;
+  Arena *arena = function->plan->arena;
+  // By block id: the size so far of the part that the block ends in. What it dominates goes on in that part.
+  uint32_t **part_after = NEW_ARRAY(arena, uint32_t *, function->function->blocks.count);
   VEC_EACH (region, &function->regions) {
-    uint32_t left = 0, size = 0;
+    uint32_t left = 0;
     VEC_EACH (block, &region->blocks) left += ir_block_size(block);
     VEC_EACH (block, &region->blocks) {
       bool allowed = can_cut_in(function, block);
+      uint32_t *size = block_index ? part_after[block->dominator->id] : NEW(arena, uint32_t);
       IR_EACH_INST (inst, block) {
         left--;
         bool can_follow = inst->op != IR_PHI && inst->op != IR_RESULT && inst->op != IR_ARGUMENT;
-        if (++size < PART_SIZE || left < PART_SIZE / 4 || !allowed || !can_follow) continue;
+        if (++*size < PART_SIZE || left < PART_SIZE / 4 || !allowed || !can_follow) continue;
         IrBuilder builder = ir_builder_before(function->function, inst);
         ir_emit(&builder, IR_CUT, IR_VOID, 0, NULL);
-        size = 0;
+        size = NEW(arena, uint32_t);
       }
+      part_after[block->id] = size;
     }
   }
   return function->function->inst_count > original_count;

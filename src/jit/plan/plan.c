@@ -5,7 +5,7 @@
 #include "ir/flow.h"
 #include "ir/passes.h"
 
-enum { SHORT_TAIL = 8, LONG_TAIL = 2000, MAX_SAVED_BYTES = 16 << 20, MAX_THREADS = 1024 };
+enum { SHORT_TAIL = 8, LONG_TAIL = 2000, MAX_SAVED_BYTES = 16 << 20, MAX_THREADS = 1024, SPRAWLING_SIZE = 5000 };
 
 static void start_afresh(Plan *plan, const IrModule *original, Form form) {
   ir_module_destroy(plan->module);
@@ -100,9 +100,19 @@ static void finish_functions(Plan *plan) {
   }
 }
 
+// Code that is too large to inline is mostly cold, so it is not worth several copies of each block.
+static IrOptions options_for(const JitRequest *request) {
+  IrOptions options = request->options;
+  uint64_t size = 0;
+  VEC_EACH (function, &request->module->functions) size += function->inst_count;
+  if (request->module->functions.count > 1 && size > SPRAWLING_SIZE)
+    options.disabled |= 1U << IR_OPT_FULL_MASK | 1U << IR_OPT_GUESS;
+  return options;
+}
+
 void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
   const uint32_t *size = request->specialisation.block_size;
-  *plan = (Plan){.options = request->options,
+  *plan = (Plan){.options = options_for(request),
                  .cpu = cpu,
                  .specialisation = request->specialisation,
                  .threads = size[0] * size[1] * size[2]};

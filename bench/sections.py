@@ -88,11 +88,11 @@ def threads(bench: Bench) -> None:
     for suite, names in COMPUTE_BOUND.items():
         runner = bench.on_heddle(suite)
         # With both cores busy, a compilation in the background would slow only one side of the comparison.
-        ones, twos = (runner.run(names, HEDDLE_ENGINE="jit", HEDDLE_THREADS=n, OMP_NUM_THREADS=n) for n in "12")
+        runs = [runner.run(names, HEDDLE_ENGINE="jit", HEDDLE_THREADS=n, OMP_NUM_THREADS=n) for n in "12" * 5]
         for name in names:
-            one, two = ones.results[name], twos.results[name]
-            gains = times(one.seconds / two.seconds), times(one.openmp_seconds / two.openmp_seconds)
-            rows.append([f"`{name}`", milliseconds(one.seconds), milliseconds(two.seconds), *gains])
+            one, two = (min(run.results[name].seconds for run in runs[side::2]) for side in (0, 1))
+            alone, paired = (min(run.results[name].openmp_seconds for run in runs[side::2]) for side in (0, 1))
+            rows.append([f"`{name}`", milliseconds(one), milliseconds(two), times(one / two), times(alone / paired)])
     table(["Workload", "One thread, ms", "Two threads, ms", "Speed-up", "OpenMP's speed-up"], rows)
 
 

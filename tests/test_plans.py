@@ -59,6 +59,35 @@ def test_a_loop_over_the_block_size_is_unrolled(plan):
     assert plan("tree", "--disable=unroll").count("barrier") == 2
 
 
+def loops_in(heddle, ptx, kernel, *options):
+    blocks = re.split(r"^b(\d+):", heddle("dump", "--ir", "--kernel", kernel, *options, ptx).stdout, flags=re.M)
+    jumps = [(block, re.search(r"jump b(\d+)", text)) for block, text in zip(blocks[1::2], blocks[2::2], strict=True)]
+    return sum(int(jump.group(1)) < int(block) for block, jump in jumps if jump)
+
+
+@pytest.mark.parametrize("kernel", ["by_one", "by_warp", "by_variable", "inclusive", "downward", "wide", "ragged"])
+def test_a_loop_and_its_remainder_are_joined(heddle, kernel):
+    ptx = nvcc(ROOT / "tests/programs/vectors/loops.cu", "-ptx")
+    assert loops_in(heddle, ptx, kernel, "--disable=reroll") == 2
+    assert loops_in(heddle, ptx, kernel) == 1
+
+
+def test_loops_that_differ_are_not_joined(heddle, tmp_path):
+    """Each literal, comparison and operation of the two loops is changed in turn."""
+    text = nvcc(ROOT / "tests/programs/vectors/loops.cu", "-ptx").read_text()
+    start = text.index(".visible .entry _Z7by_warp")
+    start, end = text.index("not.b32", start), text.rindex("bra", start, text.index("ret;", start))
+    changes = [
+        (found.span(), replacement or str(int(found.group()) + 4))
+        for pattern, replacement in [(r"(?<=[ +])-?\d+(?=[];])", None), (r"xor", "or"), (r"(?<=setp\.)lt", "le")]
+        for found in re.compile(pattern).finditer(text, start, end)
+    ]
+    assert len(changes) > 25
+    for (first, last), replacement in changes:
+        (tmp_path / "changed.ptx").write_text(text[:first] + replacement + text[last:])
+        assert loops_in(heddle, tmp_path / "changed.ptx", "by_warp") == 2, text[first - 30 : last + 5]
+
+
 def test_ragged_gathers_run_one_lane_at_a_time(plan):
     assert "structured, 1 lane wide" in plan("sparse")
     assert "structured, 32 lanes wide" in plan("rows")

@@ -20,7 +20,7 @@ static void print_host(const Settings *settings) {
   char name[PROCESSOR_NAME_BYTES];
   printf("Host\n  CPU            %s\n  features      ", processor_name(name));
   for (JitCpu cpu = JIT_CPU_AVX512; cpu_names[cpu]; cpu++)
-    if (processor_runs(cpu)) printf(" %s", cpu_names[cpu]);
+    if (jit_host_runs(cpu)) printf(" %s", cpu_names[cpu]);
   printf("\n  threads        %u\n", settings->threads);
 }
 

@@ -15,16 +15,8 @@ const char *processor_name(char buffer[PROCESSOR_NAME_BYTES]) {
   return buffer + strspn(buffer, " ");
 }
 
-bool processor_runs(JitCpu cpu) {
-  bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-  if (cpu == JIT_CPU_AVX512)
-    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  return cpu != JIT_CPU_AVX2 || avx2;
-}
-
 bool processor_check(JitCpu cpu, Error *error) {
-  return processor_runs(cpu) ||
+  return jit_host_runs(cpu) ||
          error_set(error, ERROR_UNSUPPORTED, "this processor cannot run %s code. Leave out --cpu and HEDDLE_CPU",
                    cpu_names[cpu]);
 }

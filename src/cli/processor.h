@@ -7,7 +7,5 @@ enum { PROCESSOR_NAME_BYTES = 49 };
 // Returns the maker's name for it, which lies within `buffer`.
 const char *processor_name(char buffer[PROCESSOR_NAME_BYTES]);
 
-bool processor_runs(JitCpu cpu);
-
 // Fails unless it runs `cpu`.
 bool processor_check(JitCpu cpu, Error *error);

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "base/bits.h"
-#include "base/simd.h"
 #include "device/build_id.h"
 #include "device/compiler.h"
 #include "device/device.h"
@@ -38,12 +37,7 @@ static bool identify_llvm(const char *path, Digest *id) {
 }
 
 // A level that the host lacks must miss, so that the JIT gets to refuse it.
-static uint32_t resolve(JitCpu cpu) {
-  static const SimdLevel levels[] = {
-      [JIT_CPU_AVX512] = SIMD_AVX512, [JIT_CPU_AVX2] = SIMD_AVX2, [JIT_CPU_BASELINE] = SIMD_BASELINE};
-  SimdLevel host = simd_level();
-  return cpu == JIT_CPU_HOST ? host : levels[cpu] <= host ? levels[cpu] : SIMD_LEVEL_COUNT;
-}
+static uint32_t resolve(JitCpu cpu) { return jit_host_runs(cpu) ? jit_resolve_cpu(cpu) : JIT_CPU_HOST; }
 
 Digest code_cache_key(Digest ptx, const JitRequest *request) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

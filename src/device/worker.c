@@ -18,10 +18,12 @@
 
 enum {
   CHUNK_NANOSECONDS = 50000, // Long enough to hide the cost of a claim, short enough to even out the end.
+  // Neighbouring blocks share cache lines, so they are best kept on one worker unless they may wait for each other.
+  INDEPENDENT_CHUNK_NANOSECONDS = 300000,
   CHUNK_GROWTH = 8,
   CHUNKS_PER_WORKER = 4, // A chunk is at most this fraction of a worker's share of what is left.
   // A chunk that takes this long has met slower blocks than it was sized for, and the rest of it goes back.
-  OVERRUN_TICKS = 1 << 19,
+  OVERRUN_TICKS = 1 << 21,
   BLOCKS_PER_CHECK = 4,
   OPERATIONS_PER_TURN = 256,
 };
@@ -149,7 +151,8 @@ static void kernel_chunk(Worker *worker, Task *task) {
   if (timed) {
     uint64_t blocks = task->next - first,
              elapsed = (warming_up ? host_stopwatch_stop(began) : host_nanoseconds() - began) + 1;
-    task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * CHUNK_NANOSECONDS / elapsed);
+    uint64_t span = program->resume ? CHUNK_NANOSECONDS : INDEPENDENT_CHUNK_NANOSECONDS;
+    task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * span / elapsed);
     if (warming_up) variant_account(run->variant, blocks, elapsed);
   }
   if (task->next < task->end && !task->parked && crew_return(task->stream, task->next, task->end - task->next)) {

@@ -77,7 +77,7 @@ typedef struct SlowPath {
 // floating-point environment.
 typedef struct Program {
   BlockStatus (*start)(Block *block);
-  BlockStatus (*resume)(Block *block);
+  BlockStatus (*resume)(Block *block); // NULL if its blocks never wait for others.
   size_t (*state_bytes)(const Launch *launch);
   void (*destroy)(struct Program *program);
   const char *form;           // How compiled code runs, such as "structured, 32 lanes wide". NULL for the interpreter.

@@ -53,6 +53,7 @@ static void run_pipeline(void *argument) {
   ir_inline_calls(module, options, improve);
   ir_finish_pass(module, options, "inline");
   ir_run_pass(module, options, ir_normalise_loops, "normalise loops");
+  if (ir_enabled(options, IR_OPT_REROLL)) ir_run_pass(module, options, ir_reroll_loops, "reroll");
   if (ir_enabled(options, IR_OPT_HOIST)) ir_run_pass(module, options, ir_hoist_invariants, "hoist");
   ir_mark_spins(module);
   ir_finish_pass(module, options, "mark spins");

@@ -10,6 +10,7 @@
   X(SPACES, "spaces")                                                                                                  \
   X(PROMOTE, "promote")                                                                                                \
   X(FLATTEN, "flatten")                                                                                                \
+  X(REROLL, "reroll")                                                                                                  \
   X(HOIST, "hoist")                                                                                                    \
   X(UNROLL, "unroll")                                                                                                  \
   X(UNIFORM, "uniform")                                                                                                \

@@ -37,6 +37,9 @@ IrPass ir_normalise_loops;
 // Moves invariant operations out of normalised loops.
 IrPass ir_hoist_invariants;
 
+// Joins a normalised loop that nvcc unrolled, and the one that runs its remainder, into the loop that they came from.
+IrPass ir_reroll_loops;
+
 // Unrolls normalised loops that run a few times, and simplifies the result.
 IrPass ir_unroll_loops;
 

@@ -2,9 +2,17 @@
 #pragma once
 #include <stddef.h>
 
+#include "base/simd.h"
 #include "ir/optimise.h"
 
+// From the most capable to the least.
 typedef enum JitCpu { JIT_CPU_HOST, JIT_CPU_AVX512, JIT_CPU_AVX2, JIT_CPU_BASELINE } JitCpu;
+
+// Inline, because their callers must not load LLVM.
+static inline JitCpu jit_resolve_cpu(JitCpu cpu) {
+  return cpu == JIT_CPU_HOST ? (const JitCpu[]){JIT_CPU_BASELINE, JIT_CPU_AVX2, JIT_CPU_AVX512}[simd_level()] : cpu;
+}
+static inline bool jit_host_runs(JitCpu cpu) { return jit_resolve_cpu(cpu) >= jit_resolve_cpu(JIT_CPU_HOST); }
 
 typedef enum JitOutput {
   JIT_OBJECT,   // For `native_load`.

@@ -4,25 +4,19 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "base/simd.h"
-
 static const struct {
   const char *name, *processor, *features;
-  SimdLevel level;
 } targets[] = {
     // Without fast-gather, LLVM turns a masked gather into a branch for each lane.
-    [JIT_CPU_AVX512] = {"AVX-512", "x86-64-v4", "+fast-gather,-prefer-256-bit", SIMD_AVX512},
-    [JIT_CPU_AVX2] = {"AVX2", "x86-64-v3", "+fast-gather", SIMD_AVX2},
-    [JIT_CPU_BASELINE] = {"x86-64", "x86-64", "", SIMD_BASELINE},
+    [JIT_CPU_AVX512] = {"AVX-512", "x86-64-v4", "+fast-gather,-prefer-256-bit"},
+    [JIT_CPU_AVX2] = {"AVX2", "x86-64-v3", "+fast-gather"},
+    [JIT_CPU_BASELINE] = {"x86-64", "x86-64", ""},
 };
 
 JitCpu target_resolve(JitCpu cpu, bool must_run) {
-  SimdLevel host = simd_level();
-  if (cpu == JIT_CPU_HOST)
-    return host == SIMD_AVX512 ? JIT_CPU_AVX512 : host == SIMD_AVX2 ? JIT_CPU_AVX2 : JIT_CPU_BASELINE;
-  if (must_run && targets[cpu].level > host)
+  if (must_run && !jit_host_runs(cpu))
     fail(ERROR_UNSUPPORTED, "this processor does not have %s; leave out --cpu and HEDDLE_CPU", targets[cpu].name);
-  return cpu;
+  return jit_resolve_cpu(cpu);
 }
 
 static void initialise(void) {

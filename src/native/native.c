@@ -52,7 +52,7 @@ Program *native_load(const void *object, size_t size, Error *error) {
   const CompiledKernel *kernel = mapped.entry;
   *native = (NativeProgram){.object = mapped, .kernel = kernel};
   native->program = (Program){.start = kernel->run_block ? kernel->run_block : start,
-                              .resume = resume,
+                              .resume = kernel->run_block ? NULL : resume,
                               .state_bytes = state_bytes,
                               .destroy = destroy,
                               .form = kernel->form,

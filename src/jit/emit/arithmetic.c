@@ -34,8 +34,7 @@ static Ref multiply_high(Code *code, Ref a, Ref b, bool is_signed) {
 }
 
 // Vector units divide only floats, and a double's quotient of 32-bit integers never rounds up to the next one.
-static Ref quotient(Code *code, Ref a, Ref b, bool is_signed, bool by_constant) {
-  if (!length_of(a) || by_constant) return binary(code, is_signed ? LLVMSDiv : LLVMUDiv, a, b);
+static Ref real_quotient(Code *code, Ref a, Ref b, bool is_signed) {
   Type real = LLVMDoubleTypeInContext(code->context);
   LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
   Ref exact = binary(code, LLVMFDiv, cast(code, widen, a, real), cast(code, widen, b, real));
@@ -53,7 +52,9 @@ static Ref divide(Emitter *e, const IrInst *inst, const Ref *operands) {
     Ref least = compare_int(code, LLVMIntEQ, a, UINT64_C(1) << (bits_of(a) - 1));
     unsafe = binary(code, LLVMOr, unsafe, binary(code, LLVMAnd, least, compare_int(code, LLVMIntEQ, b, UINT64_MAX)));
   }
-  Ref result = quotient(code, a, choose(code, unsafe, like(b, 1), b), is_signed, by_constant);
+  Ref result = length_of(a) && !by_constant
+                   ? choose(code, unsafe, a, real_quotient(code, a, b, is_signed))
+                   : binary(code, is_signed ? LLVMSDiv : LLVMUDiv, a, choose(code, unsafe, like(b, 1), b));
   if (inst->op == IR_SREM || inst->op == IR_UREM) return binary(code, LLVMSub, a, binary(code, LLVMMul, result, b));
   return choose(code, by_zero, like(a, UINT64_MAX), result);
 }

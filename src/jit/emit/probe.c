@@ -59,18 +59,14 @@ Ref test_within_pages(Emitter *e, const Address *address, unsigned bytes, Addres
   Ref holds = constant_int(code->i1, 1);
   *safe = *address;
   for (unsigned leader = 0; leader < e->width; leader += address->run) {
-    int64_t least = 0, most = 0;
-    for (unsigned lane = leader; lane < leader + address->run; lane++) {
-      least = address->steps[lane] < least ? address->steps[lane] : least;
-      most = address->steps[lane] > most ? address->steps[lane] : most;
-    }
-    if (most - least + bytes > BLOCK_SLACK_BYTES / 4) return NULL;
+    Steps range = steps_between(&address->steps[leader], address->run);
+    uint64_t reach = (uint64_t)(range.most - range.least) + bytes;
+    if (reach > BLOCK_SLACK_BYTES / 4) return NULL;
     Ref *pointer = &safe->leaders[leader / address->run];
     *pointer = unless_idle(e, *pointer, leader, address->run);
-    Ref in_page = binary_int(code, LLVMAnd, cast(code, LLVMPtrToInt, advance_by(code, *pointer, least), code->i64),
-                             PAGE_BYTES - 1);
-    holds = binary(code, LLVMAnd, holds,
-                   compare_int(code, LLVMIntULE, in_page, PAGE_BYTES - (uint64_t)(most - least) - bytes));
+    Ref in_page = binary_int(
+        code, LLVMAnd, cast(code, LLVMPtrToInt, advance_by(code, *pointer, range.least), code->i64), PAGE_BYTES - 1);
+    holds = binary(code, LLVMAnd, holds, compare_int(code, LLVMIntULE, in_page, PAGE_BYTES - reach));
   }
   return holds;
 }

@@ -19,15 +19,12 @@ static unsigned position_in(Span span, const Access *access, const Address *addr
 
 // A length of 0 means that the lanes are too far apart.
 static Span span_of(const Access *access, const Address *address, unsigned first, unsigned lanes) {
-  int64_t least = address->steps[first], most = least;
-  for (unsigned lane = first; lane < first + lanes; lane++) {
+  for (unsigned lane = first; lane < first + lanes; lane++)
     if ((address->steps[lane] - address->steps[first]) % access->size) return (Span){0};
-    least = address->steps[lane] < least ? address->steps[lane] : least;
-    most = address->steps[lane] > most ? address->steps[lane] : most;
-  }
-  int64_t length = (most - least) / access->size + access->elements;
+  Steps range = steps_between(&address->steps[first], lanes);
+  int64_t length = (range.most - range.least) / access->size + access->elements;
   if (length > (int64_t)lanes * (int64_t)max_u64(access->elements, MAX_SPREAD)) return (Span){0};
-  Span span = {least, (unsigned)length, false, false};
+  Span span = {range.least, (unsigned)length, false, false};
   unsigned users[MAX_VECTOR_LENGTH] = {0};
   for (unsigned lane = first; lane < first + lanes; lane++)
     for (unsigned k = 0; k < access->elements; k++)

@@ -54,13 +54,13 @@ Ref never_wraps(Emitter *e, const Value *value) {
   for (unsigned i = 0; i < shape->wrap_count; i++)
     for (unsigned leader = 0; leader < e->width; leader += shape->run) {
       const Wrap *wrap = &shape->wraps[i];
-      int64_t least = 0, most = 0;
-      for (unsigned lane = leader; lane < leader + shape->run; lane++) {
-        least = wrap->steps[lane] < least ? wrap->steps[lane] : least;
-        most = wrap->steps[lane] > most ? wrap->steps[lane] : most;
-      }
-      Ref lowest = binary_int(code, LLVMAdd, wrap_start(value, i, leader), (uint64_t)least + (wrap->is_signed << 31));
-      safe = binary(code, LLVMAnd, safe, compare_int(code, LLVMIntULE, lowest, UINT32_MAX - (uint64_t)(most - least)));
+      int64_t steps[WARP_SIZE] = {0};
+      for (unsigned lane = 0; lane < shape->run; lane++) steps[lane] = wrap->steps[leader + lane];
+      Steps range = steps_between(steps, shape->run);
+      Ref lowest =
+          binary_int(code, LLVMAdd, wrap_start(value, i, leader), (uint64_t)range.least + (wrap->is_signed << 31));
+      safe = binary(code, LLVMAnd, safe,
+                    compare_int(code, LLVMIntULE, lowest, UINT32_MAX - (uint64_t)(range.most - range.least)));
     }
   return safe;
 }

@@ -124,13 +124,17 @@ const Shape *shape_without_wraps(ShapeTable *table, const Shape *shape) {
   return finish(table, exact, false);
 }
 
+Steps steps_between(const int64_t *steps, unsigned count) {
+  Steps range = {steps[0], steps[0]};
+  for (unsigned i = 1; i < count; i++)
+    range = (Steps){steps[i] < range.least ? steps[i] : range.least, steps[i] > range.most ? steps[i] : range.most};
+  return range;
+}
+
 Steps shape_steps(const Shape *shape, unsigned leader, unsigned run) {
-  Steps steps = {0};
-  for (unsigned lane = leader; lane < leader + run; lane++) {
-    int64_t step = shape_step(shape, leader, lane);
-    steps = (Steps){step < steps.least ? step : steps.least, step > steps.most ? step : steps.most};
-  }
-  return steps;
+  int64_t steps[WARP_SIZE] = {0};
+  for (unsigned i = 0; i < run; i++) steps[i] = shape_step(shape, leader, leader + i);
+  return steps_between(steps, run);
 }
 
 uint64_t shape_spread(const Shape *shape, unsigned run) {

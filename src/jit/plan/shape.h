@@ -58,11 +58,14 @@ const Shape *shape_of_result(ShapeTable *table, const IrInst *inst, const Shape 
 const Shape *shape_with_steps(ShapeTable *table, IrType type, unsigned run, const Shape *model);
 const Shape *shape_without_wraps(ShapeTable *table, const Shape *shape);
 
-// The lowest and the highest step from `leader` among the `run` lanes that start there.
+// The lowest and the highest of some steps.
 typedef struct Steps {
   int64_t least, most;
 } Steps;
 
+Steps steps_between(const int64_t *steps, unsigned count);
+
+// Those from `leader`, among the `run` lanes that start there.
 Steps shape_steps(const Shape *shape, unsigned leader, unsigned run);
 
 // The greatest distance between two lanes of one run.

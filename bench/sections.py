@@ -107,19 +107,23 @@ def compile_seconds(bench: Bench, ptx: Path) -> float:
 
 
 def compilation(bench: Bench) -> None:
-    def seconds_for(*texts: str) -> list[float]:
-        """The least time for each in five rounds, so that all meet the same spells of noise."""
-        paths = [bench.folder / f"compiled{number}.ptx" for number in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
+    def seconds_for(*jobs: tuple[str, int]) -> list[float]:
+        """The least of three rounds for each text, which is compiled that many times a round and averaged. A short
+        sample would find a quiet spell more easily than a long one."""
+        paths = {bench.folder / f"compiled{number}.ptx": job for number, job in enumerate(jobs)}
+        for path, (text, _) in paths.items():
             path.write_text(text)
-        rounds = [[compile_seconds(bench, path) for path in paths] for _ in range(5)]
+        rounds = [
+            [sum(compile_seconds(bench, path) for _ in range(count)) / count for path, (_, count) in paths.items()]
+            for _ in range(3)
+        ]
         return [min(samples) for samples in zip(*rounds, strict=True)]
 
     print("### Compile time\n")
-    (fixed,) = seconds_for(long_kernels.empty_kernel())
+    (fixed,) = seconds_for((long_kernels.empty_kernel(), 10))
     rows = []
     for style in long_kernels.STYLES:
-        totals = seconds_for(long_kernels.kernel(style, 1000), long_kernels.kernel(style, 10000))
+        totals = seconds_for((long_kernels.kernel(style, 1000), 10), (long_kernels.kernel(style, 10000), 1))
         short, long = (total - fixed for total in totals)
         rows.append([style, milliseconds(short), milliseconds(long), times(long / short)])
     table(["Style", "1,000 instructions, ms", "10,000 instructions, ms", "Ratio"], rows)

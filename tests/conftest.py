@@ -5,17 +5,12 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("support")
-from support import ROOT, call  # noqa: E402
+from support import ROOT, call, is_sanitised  # noqa: E402
 
 
 def pytest_addoption(parser):
     parser.addoption("--build", type=Path, default=ROOT / "build", help="the build folder to test")
     parser.addoption("--gpu", action="store_true", help="run tests/programs on a real GPU, without Heddle")
-
-
-def is_sanitised(config):
-    cache = config.option.build / "CMakeCache.txt"
-    return cache.exists() and "HEDDLE_SANITISE:BOOL=ON" in cache.read_text()
 
 
 def pytest_configure(config):

@@ -88,3 +88,8 @@ def assert_one_message(done, *phrases):
     messages = [line for line in done.stderr.splitlines() if line.startswith("heddle: ")]
     assert len(messages) == 1, done.stderr
     assert all(phrase in done.stderr for phrase in phrases), done.stderr
+
+
+def is_sanitised(config):
+    cache = config.option.build / "CMakeCache.txt"
+    return cache.exists() and "HEDDLE_SANITISE:BOOL=ON" in cache.read_text()

@@ -5,27 +5,34 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import ROOT, call, nvcc
+from support import ROOT, call, is_sanitised, nvcc
 
 PROGRAMS = ROOT / "tests/programs"
 BUILDS = {"optimised": ["-lineinfo"], "debug": ["-G"], "shared": ["-cudart", "shared", "-arch=sm_90"]}
 CPU_FLAGS = {"avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}, "avx2": {"avx2", "fma"}, "baseline": set()}
 
 
-def variants():
+def variants(source, sanitised):
     """Every build runs on both engines. One build also runs in each other way that this machine can."""
+    engines = ("jit", "interp")
+    if sanitised or "// ONE BUILD" in source.read_text():
+        return [("optimised", f"--engine={engine}") for engine in engines]
     host = set(Path("/proc/cpuinfo").read_text().split())
-    yield from ((build, f"--engine={engine}") for build in BUILDS for engine in ("jit", "interp"))
-    yield "optimised", "--engine=auto"
-    yield from (("optimised", f"--engine={engine} --threads=1") for engine in ("jit", "interp"))
-    yield from (("optimised", f"--engine=jit --cpu={cpu}") for cpu, flags in CPU_FLAGS.items() if flags <= host)
+    lesser_cpus = [cpu for cpu, flags in CPU_FLAGS.items() if flags <= host][1:]
+    return [
+        *((build, f"--engine={engine}") for build in BUILDS for engine in engines),
+        ("optimised", "--engine=auto"),
+        *(("optimised", f"--engine={engine} --threads=1") for engine in engines),
+        *(("optimised", f"--engine=jit --cpu={cpu}") for cpu in lesser_cpus),
+    ]
 
 
 def pytest_generate_tests(metafunc):
-    ways = [(build, None) for build in BUILDS] if metafunc.config.option.gpu else list(variants())
+    option = metafunc.config.option
     cases = []
     for source in sorted(PROGRAMS.rglob("*.cu")):
         name = source.relative_to(PROGRAMS).with_suffix("")
+        ways = [(build, None) for build in BUILDS] if option.gpu else variants(source, is_sanitised(metafunc.config))
         for build, options in ways:
             label = "-".join([str(name), build, *re.findall(r"=(\w+)", options or "=gpu")])
             # One worker takes all the runs of a build, so that none waits for another's nvcc.
@@ -42,7 +49,7 @@ def test_program(heddle, source, build, options):
     names_arch = any(flag.startswith("-arch") for flag in BUILDS[build])
     flags = [flag for flag in marked(source, "FLAGS") if not (names_arch and flag.startswith("-arch"))]
     command = [nvcc(source, "-g", *BUILDS[build], *flags), *marked(source, "ARGS")]
-    printed = (heddle("run", *options.split(), *command) if options else call(*command)).stdout
+    printed = (heddle("run", *options.split(), *marked(source, "RUN"), *command) if options else call(*command)).stdout
     if source.with_suffix(".out").exists():
         expected = source.with_suffix(".out").read_text()
         if not options and "// ANY ORDER ON A GPU" in source.read_text():

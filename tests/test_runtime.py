@@ -20,33 +20,6 @@ def edges():
     return nvcc("runtime_edges.cu")
 
 
-def facts_of_our_headers():
-    """C expressions for the value of each constant, and for the size and place of each field."""
-    header = ROOT / "include/driver_types.h"
-    text = call("gcc", "-E", "-P", header).stdout
-    facts = re.findall(r"#define (cuda\w+) ", header.read_text())
-    for body in re.findall(r"enum \w+ \{(.*?)\}", text, re.DOTALL):
-        facts += re.findall(r"cuda\w+", body)
-    for name, body in re.findall(r"struct (cuda\w+) \{(.*?)\}", text, re.DOTALL):
-        facts.append(f"sizeof(struct {name})")
-        for field in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body):
-            facts += [f"offsetof(struct {name}, {field})", f"sizeof(((struct {name} *)0)->{field})"]
-    # CUDA 13 withdrew the first, and the second grows with each release.
-    return [fact for fact in facts if fact not in ("cudaDevAttrCooperativeMultiDeviceLaunch", "cudaDevAttrMax")]
-
-
-def test_our_headers_agree_with_the_toolkits(tmp_path):
-    need("nvcc")
-    facts = facts_of_our_headers()
-    assert {"cudaErrorAssert", "offsetof(struct cudaDeviceProp, warpSize)"} <= set(facts)
-    lines = "\n".join(f'printf("{fact} %lld\\n", (long long){fact});' for fact in facts)
-    source = tmp_path / "probe.c"
-    source.write_text(f"#include <stdio.h>\n#include <cuda_runtime_api.h>\nint main(void) {{\n{lines}\n}}\n")
-    call("gcc", source, "-I", ROOT / "include", "-o", tmp_path / "ours")
-    call("nvcc", source, "-o", tmp_path / "theirs")
-    assert call(tmp_path / "ours").stdout.splitlines() == call(tmp_path / "theirs").stdout.splitlines()
-
-
 def exports(library):
     return set(re.findall(r" T (\S+)", call("nm", "-D", "--defined-only", library).stdout))
 
@@ -72,13 +45,6 @@ runtime, buffer, number = CDLL("libcudart.so.{version}"), create_string_buffer(b
 print(runtime.{name}(buffer, 0), len(buffer.raw[:2000].rstrip(b"?")), buffer.raw[{major}])
 print(runtime.cudaRuntimeGetVersion(byref(number)), number.value // 1000)"""
     assert python(heddle, code).stdout.split() == ["0", str(size), "8", "0", version[:2]]
-
-
-@pytest.mark.usefixtures("others_may_leak")
-def test_the_driver_api_is_refused(heddle):
-    done = python(heddle, 'print(CDLL("libcuda.so.1").cuInit(0))')
-    assert done.stdout == "801\n"
-    assert_one_message(done, "cuInit", "driver API")
 
 
 def test_stale_handles_are_refused(heddle, edges):

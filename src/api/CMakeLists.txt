@@ -1,7 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c driver/*.c)
 add_library(heddle-runtime SHARED ${sources})
 target_link_libraries(heddle-runtime PRIVATE heddle-device)
 target_include_directories(heddle-runtime PUBLIC ${CMAKE_SOURCE_DIR}/include)
+# The two APIs' enumerations have the same values, and a driver's entry point returns what the runtime's does.
+target_compile_options(heddle-runtime PRIVATE -Wno-enum-conversion)
 # Workers and a signal handler outlive any dlclose.
 target_link_options(heddle-runtime PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     -Wl,-Bsymbolic-functions -Wl,-z,nodelete -Wl,--exclude-libs,libsupc++.a)
@@ -36,13 +38,13 @@ endfunction()
 
 foreach(version 11.0 12 13)
   string(REGEX MATCH "^[0-9]+" major ${version})
-  heddle_shim(cudart ${version} ${major} shim/runtime.c shim/runtime_names.txt)
+  heddle_shim(cudart ${version} ${major} shim/forward.c shim/runtime_names.txt)
   target_link_libraries(heddle-cudart${major} PRIVATE heddle-runtime)
   # NVIDIA's symbol version is the soname.
   target_link_options(heddle-cudart${major} PRIVATE -Wl,--default-symver)
 endforeach()
-heddle_shim(cuda 1 13 shim/driver.c shim/driver_names.txt)
-target_link_libraries(heddle-cuda13 PRIVATE heddle-base)
+heddle_shim(cuda 1 13 shim/forward.c shim/driver_names.txt)
+target_link_libraries(heddle-cuda13 PRIVATE heddle-runtime)
 
 foreach(library cudart cuda)
   add_custom_command(TARGET heddle-${library}13 POST_BUILD

@@ -5,10 +5,10 @@
 #include "device/module.h"
 
 static cudaError_t allocate(void **pointer, size_t size, MemoryKind kind, unsigned flags) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(pointer);
   *pointer = NULL;
-  return size ? api_finish(memory_allocate(kind, size, flags, pointer)) : cudaSuccess;
+  return size ? api_finish(memory_allocate(context_current(), kind, size, flags, pointer)) : cudaSuccess;
 }
 
 static bool is_start_of(const void *pointer, MemoryKind kinds) {
@@ -17,9 +17,9 @@ static bool is_start_of(const void *pointer, MemoryKind kinds) {
 }
 
 static cudaError_t release(void *pointer, MemoryKind kinds, cudaError_t otherwise) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE(is_start_of(pointer, kinds), otherwise);
-  CHECK(device_synchronise());
+  CHECK(context_synchronise(context_current()));
   REQUIRE(memory_release(pointer, kinds), otherwise);
   return cudaSuccess;
 }
@@ -49,7 +49,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent) {
 }
 
 cudaError_t cudaFree(void *pointer) {
-  if (!pointer) return api_finish(device_enter());
+  if (!pointer) return api_finish(context_enter());
   return release(pointer, MEMORY_DEVICE | MEMORY_MANAGED, cudaErrorInvalidValue);
 }
 
@@ -59,7 +59,10 @@ cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle) {
   return cudaMalloc(pointer, size);
 }
 
-static void release_in_turn(const Call *call) { memory_release(call->pointer, MEMORY_DOOMED); }
+static void release_in_turn(const Call *call, Stream *stream) {
+  (void)stream;
+  memory_release(call->pointer, MEMORY_DOOMED);
+}
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle) {
   Stream *stream;
@@ -78,15 +81,15 @@ cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
 cudaError_t cudaMallocHost(void **pointer, size_t size) { return cudaHostAlloc(pointer, size, cudaHostAllocDefault); }
 
 cudaError_t cudaFreeHost(void *pointer) {
-  return pointer ? release(pointer, MEMORY_PINNED, cudaErrorInvalidValue) : api_finish(device_enter());
+  return pointer ? release(pointer, MEMORY_PINNED, cudaErrorInvalidValue) : api_finish(context_enter());
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
   const unsigned known =
       cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(pointer && size && size <= -(uintptr_t)pointer && !(flags & ~known));
-  return api_finish(memory_register(pointer, size, flags));
+  return api_finish(memory_register(context_current(), pointer, size, flags));
 }
 
 cudaError_t cudaHostUnregister(void *pointer) {
@@ -95,14 +98,14 @@ cudaError_t cudaHostUnregister(void *pointer) {
 }
 
 cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned flags) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(on_device && !flags && (memory_find(on_host).kind & (MEMORY_ANY_HOST | MEMORY_ANY_MANAGED)));
   *on_device = on_host;
   return cudaSuccess;
 }
 
 cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   MemoryObject object = memory_find(pointer);
   REQUIRE_VALID(flags && (object.kind & MEMORY_ANY_HOST));
   *flags = object.flags | cudaHostAllocMapped; // Addressing is unified, so all of it is mapped.
@@ -110,15 +113,15 @@ cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer) {
 }
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
-  CHECK(device_enter());
-  if (free_bytes) *free_bytes = memory_free_bytes();
+  CHECK(context_enter());
+  if (free_bytes) *free_bytes = memory_free_bytes(context_current()->ordinal);
   if (total_bytes) *total_bytes = device.model.memory_bytes;
   return cudaSuccess;
 }
 
 // Leaves `reserved` alone, since the structure ended before it until CUDA 13.
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(attributes);
   MemoryKind kind = memory_find(pointer).kind;
   attributes->type = kind & MEMORY_DEVICE_ONLY   ? cudaMemoryTypeDevice
@@ -133,21 +136,21 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 
 cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
   size_t size;
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(address);
   return api_finish(module_find_variable(symbol, address, &size));
 }
 
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
   void *address;
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(size);
   return api_finish(module_find_variable(symbol, &address, size));
 }
 
 // Managed memory is always where both sides want it, so hints about it need only be valid.
 static cudaError_t check_managed(const void *pointer, size_t size) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   MemoryObject object = memory_find(pointer);
   REQUIRE_VALID((object.kind & MEMORY_ANY_MANAGED) && memory_holds(object, pointer, size));
   return cudaSuccess;
@@ -183,6 +186,29 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t 
   return check_managed(pointer, size);
 }
 
-struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, enum cudaChannelFormatKind kind) {
-  return (struct cudaChannelFormatDesc){x, y, z, w, kind};
+#define PREFETCH_PARAMETERS                                                                                            \
+  (const void *pointer, size_t size, struct cudaMemLocation location, unsigned flags, cudaStream_t stream)
+#define PREFETCH_ARGUMENTS (pointer, size, location, flags, stream)
+
+static struct cudaMemLocation location_of(int ordinal) {
+  return (struct cudaMemLocation){ordinal == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
+                                  ordinal};
 }
+
+// clang-format off
+TWIN(cudaMemPrefetchAsync_v2, PREFETCH_PARAMETERS, cudaMemPrefetchAsync PREFETCH_ARGUMENTS)
+TWIN(cudaMemAdvise_v2, (const void *pointer, size_t size, enum cudaMemoryAdvise advice, struct cudaMemLocation location),
+     cudaMemAdvise(pointer, size, advice, location))
+TWIN(cudaMemAdvise_until12, (const void *pointer, size_t size, enum cudaMemoryAdvise advice, int ordinal),
+     cudaMemAdvise(pointer, size, advice, location_of(ordinal)))
+TWIN(cudaMemPrefetchAsync_until12, (const void *pointer, size_t size, int ordinal, cudaStream_t stream),
+     cudaMemPrefetchAsync(pointer, size, location_of(ordinal), 0, stream))
+TWIN(cudaMemPrefetchAsync_ptsz_until12, (const void *pointer, size_t size, int ordinal, cudaStream_t stream),
+     cudaMemPrefetchAsync_until12(pointer, size, ordinal, per_thread(stream)))
+PER_THREAD(cudaMemPrefetchAsync, PREFETCH_PARAMETERS, PREFETCH_ARGUMENTS)
+PER_THREAD(cudaMemPrefetchAsync_v2, PREFETCH_PARAMETERS, PREFETCH_ARGUMENTS)
+PER_THREAD(cudaMallocAsync, (void **pointer, size_t size, cudaStream_t stream), (pointer, size, stream))
+PER_THREAD(cudaFreeAsync, (void *pointer, cudaStream_t stream), (pointer, stream))
+PER_THREAD(cudaStreamAttachMemAsync, (cudaStream_t stream, void *pointer, size_t size, unsigned flags),
+           (stream, pointer, size, flags))
+// clang-format on

@@ -67,7 +67,7 @@ cudaError_t copy_3d(const struct cudaMemcpy3DParms *copy, Queueing queueing) {
 static cudaError_t locate_in_symbol(const void *symbol, size_t size, size_t offset, char **address) {
   void *start;
   size_t total;
-  CHECK(device_enter());
+  CHECK(context_enter());
   CHECK(module_find_variable(symbol, &start, &total));
   REQUIRE_VALID(offset <= total && size <= total - offset);
   *address = (char *)start + offset;
@@ -93,7 +93,8 @@ cudaError_t copy_from_symbol(void *to, const void *symbol, size_t size, size_t o
 cudaError_t fill_3d(struct cudaPitchedPtr to, int value, struct cudaExtent extent, Queueing queueing) {
   Stream *stream;
   CHECK(api_stream(queueing.stream, &stream));
-  Transfer transfer = {.width = extent.width, .height = extent.height, .depth = extent.depth, .value = value};
+  Transfer transfer = {
+      .width = extent.width, .height = extent.height, .depth = extent.depth, .value = (uint8_t)value * 0x01010101U};
   if (is_empty(&transfer)) return cudaSuccess;
   MemoryKind kind = 0;
   REQUIRE_VALID(place_box(to, (struct cudaPos){0}, extent, &transfer.to) && locate(&transfer.to, &transfer, &kind));

@@ -4,8 +4,6 @@
 #include "api/api.h"
 #include "base/bits.h"
 
-static atomic_uint cache_preference;
-
 static cudaError_t answer(int *result, int value) {
   REQUIRE_VALID(result);
   *result = value;
@@ -14,7 +12,7 @@ static cudaError_t answer(int *result, int value) {
 
 static cudaError_t check_ordinal(int ordinal) {
   CHECK(device_configure());
-  REQUIRE(ordinal == 0, cudaErrorInvalidDevice);
+  REQUIRE(ordinal >= 0 && (uint32_t)ordinal < device.count, cudaErrorInvalidDevice);
   return cudaSuccess;
 }
 
@@ -22,16 +20,22 @@ cudaError_t cudaRuntimeGetVersion(int *version) { return answer(version, CUDART_
 cudaError_t cudaDriverGetVersion(int *version) { return answer(version, CUDART_VERSION); }
 
 cudaError_t cudaGetDeviceCount(int *count) {
-  TRY(answer(count, device_configure() ? 0 : 1));
+  TRY(answer(count, device_configure() ? 0 : (int)device.count));
   return api_finish(device_configure());
 }
 
 cudaError_t cudaGetDevice(int *ordinal) {
-  CHECK(device_configure());
-  return answer(ordinal, 0);
+  CHECK(context_choose());
+  return answer(ordinal, (int)context_current()->ordinal);
 }
 
-cudaError_t cudaSetDevice(int ordinal) { return check_ordinal(ordinal); }
+cudaError_t cudaSetDevice(int ordinal) {
+  Context *context;
+  TRY(check_ordinal(ordinal));
+  CHECK(context_primary(ordinal, &context));
+  context_make_current(context);
+  return cudaSuccess;
+}
 
 cudaError_t cudaInitDevice(int ordinal, unsigned device_flags, unsigned flags) {
   TRY(check_ordinal(ordinal));
@@ -62,22 +66,22 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) {
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  CHECK(device_configure());
+  CHECK(context_choose());
   unsigned schedule = flags & cudaDeviceScheduleMask;
   REQUIRE_VALID(!(flags & ~cudaDeviceMask) && (!schedule || is_power_of_two(schedule)));
-  device.flags = flags;
+  context_current()->flags = flags;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
-  CHECK(device_configure());
+  CHECK(context_choose());
   REQUIRE_VALID(flags);
-  *flags = device.flags | cudaDeviceMapHost;
+  *flags = context_current()->flags | cudaDeviceMapHost;
   return cudaSuccess;
 }
 
 static cudaError_t find_limit(enum cudaLimit name, Limit *limit) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   switch (name) {
   case cudaLimitStackSize: *limit = LIMIT_STACK; return cudaSuccess;
   case cudaLimitPrintfFifoSize: *limit = LIMIT_PRINTF; return cudaSuccess;
@@ -95,8 +99,8 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit name, size_t value) {
   TRY(find_limit(name, &limit));
   REQUIRE_VALID(limit != LIMIT_STACK || value <= device.model.local_bytes_per_thread);
   REQUIRE_VALID(limit != LIMIT_L2_FETCH || value <= 128);
-  CHECK(device_synchronise());
-  device.limits[limit] = value;
+  CHECK(context_synchronise(context_current()));
+  context_current()->limits[limit] = value;
   return cudaSuccess;
 }
 
@@ -104,48 +108,67 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit name) {
   Limit limit = LIMIT_STACK;
   TRY(find_limit(name, &limit));
   REQUIRE_VALID(value);
-  *value = device.limits[limit];
+  *value = context_current()->limits[limit];
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(preference <= cudaFuncCachePreferEqual);
-  cache_preference = preference;
+  context_current()->cache_preference = preference;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(preference);
-  *preference = cache_preference;
+  *preference = context_current()->cache_preference;
   return cudaSuccess;
 }
 
 // Banks are four bytes wide whatever is asked, as on every GPU since Maxwell.
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks) {
   REQUIRE_VALID(banks <= cudaSharedMemBankSizeEightByte);
-  return api_finish(device_enter());
+  return api_finish(context_enter());
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks) {
   REQUIRE_VALID(banks);
   *banks = cudaSharedMemBankSizeFourByte;
-  return api_finish(device_enter());
+  return api_finish(context_enter());
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
   CHECK(device_check_caller());
-  return api_finish(device_synchronise());
+  CHECK(context_choose());
+  return api_finish(context_synchronise(context_current()));
 }
 
 cudaError_t cudaDeviceReset(void) {
-  CHECK(device_reset());
-  cache_preference = cudaFuncCachePreferNone;
-  api_forget_failure();
+  CHECK(device_check_caller());
+  CHECK(context_choose());
+  api_forget_failure(context_current());
+  context_reset(context_current());
   return cudaSuccess;
 }
 
 // As on a GPU, these do nothing while no profiler is attached.
-cudaError_t cudaProfilerStart(void) { return api_finish(device_enter()); }
-cudaError_t cudaProfilerStop(void) { return api_finish(device_enter()); }
+cudaError_t cudaProfilerStart(void) { return api_finish(context_enter()); }
+cudaError_t cudaProfilerStop(void) { return api_finish(context_enter()); }
+
+static cudaError_t give_version(int *version, int last_release) {
+  TRY(cudaRuntimeGetVersion(version));
+  *version = last_release;
+  return cudaSuccess;
+}
+
+// clang-format off
+TWIN(cudaThreadSynchronize, (void), cudaDeviceSynchronize())
+TWIN(cudaThreadExit, (void), cudaDeviceReset())
+TWIN(cudaThreadSetLimit, (enum cudaLimit name, size_t value), cudaDeviceSetLimit(name, value))
+TWIN(cudaThreadGetLimit, (size_t *value, enum cudaLimit name), cudaDeviceGetLimit(value, name))
+TWIN(cudaThreadSetCacheConfig, (enum cudaFuncCache preference), cudaDeviceSetCacheConfig(preference))
+TWIN(cudaThreadGetCacheConfig, (enum cudaFuncCache *preference), cudaDeviceGetCacheConfig(preference))
+TWIN(cudaRuntimeGetVersion_until11, (int *version), give_version(version, 11080))
+TWIN(cudaRuntimeGetVersion_until12, (int *version), give_version(version, 12090))
+// clang-format on

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/api.h"
+#include "api/driver.h"
 #include "base/log.h"
 
 static _Thread_local cudaError_t last_error;
 
-// The device's failure, once a call has returned it. Until then the program cannot know that its kernel has run.
-static _Atomic cudaError_t sticky_error;
+// How many calls of the driver API the thread is inside.
+static _Thread_local unsigned driver_depth;
 
 cudaError_t api_error(Status status) {
   static const cudaError_t errors[STATUS_COUNT] = {
@@ -31,6 +31,23 @@ cudaError_t api_error(Status status) {
       [STATUS_NO_COMPILER] = cudaErrorJitCompilerNotFound,
       [STATUS_ALREADY_REGISTERED] = cudaErrorHostMemoryAlreadyRegistered,
       [STATUS_NOT_REGISTERED] = cudaErrorHostMemoryNotRegistered,
+      [STATUS_NO_DEVICE] = cudaErrorNoDevice,
+      [STATUS_INVALID_DEVICE] = cudaErrorInvalidDevice,
+      [STATUS_INVALID_CONTEXT] = cudaErrorDeviceUninitialized,
+      [STATUS_INVALID_IMAGE] = cudaErrorInvalidKernelImage,
+      [STATUS_NOT_FOUND] = cudaErrorSymbolNotFound,
+      [STATUS_ILLEGAL_STATE] = cudaErrorIllegalState,
+      [STATUS_SYSTEM] = cudaErrorOperatingSystem,
+      [STATUS_GRID_TOO_LARGE] = cudaErrorCooperativeLaunchTooLarge,
+      [STATUS_CAPTURE_UNSUPPORTED] = cudaErrorStreamCaptureUnsupported,
+      [STATUS_CAPTURE_INVALIDATED] = cudaErrorStreamCaptureInvalidated,
+      [STATUS_CAPTURE_MERGE] = cudaErrorStreamCaptureMerge,
+      [STATUS_CAPTURE_UNMATCHED] = cudaErrorStreamCaptureUnmatched,
+      [STATUS_CAPTURE_UNJOINED] = cudaErrorStreamCaptureUnjoined,
+      [STATUS_CAPTURE_ISOLATION] = cudaErrorStreamCaptureIsolation,
+      [STATUS_CAPTURE_IMPLICIT] = cudaErrorStreamCaptureImplicit,
+      [STATUS_CAPTURE_WRONG_THREAD] = cudaErrorStreamCaptureWrongThread,
+      [STATUS_CAPTURED_EVENT] = cudaErrorCapturedEvent,
       [STATUS_INTERNAL] = cudaErrorUnknown,
       [STATUS_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
       [STATUS_ASSERTION] = cudaErrorAssert,
@@ -42,17 +59,42 @@ cudaError_t api_error(Status status) {
   return errors[status];
 }
 
-void api_remember(cudaError_t error) {
-  if (error == cudaErrorNotReady) return;
-  if (error == api_error(device.failure)) sticky_error = error;
-  last_error = error;
+int api_enter_driver(void) { return (int)driver_depth++; }
+void api_leave_driver(const int *depth) { driver_depth = (unsigned)*depth; }
+
+// Most codes have one number in both APIs.
+static unsigned driver_code(cudaError_t error) {
+  switch (error) {
+  case cudaErrorInvalidConfiguration:
+  case cudaErrorInvalidPitchValue:
+  case cudaErrorInvalidMemcpyDirection:
+  case cudaErrorInvalidChannelDescriptor:
+  case cudaErrorInvalidFilterSetting:
+  case cudaErrorInvalidNormSetting:
+  case cudaErrorInvalidDevicePointer:
+  case cudaErrorInvalidHostPointer: return CUDA_ERROR_INVALID_VALUE;
+  case cudaErrorInvalidDeviceFunction: return CUDA_ERROR_INVALID_HANDLE;
+  case cudaErrorInvalidSymbol: return CUDA_ERROR_NOT_FOUND;
+  default: return error;
+  }
 }
 
-void api_forget_failure(void) {
-  if (atomic_exchange(&sticky_error, cudaSuccess) == last_error) last_error = cudaSuccess;
+unsigned api_record(unsigned error) {
+  Context *context = context_current();
+  if (context && error == api_error(context->failure)) context->failure_seen = true;
+  if (driver_depth) return driver_code((cudaError_t)error);
+  if (error != cudaErrorNotReady) last_error = (cudaError_t)error;
+  return error;
 }
 
-cudaError_t cudaPeekAtLastError(void) { return last_error ? last_error : sticky_error; }
+void api_forget_failure(const Context *context) {
+  if (last_error == api_error(context->failure)) last_error = cudaSuccess;
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+  const Context *context = context_current();
+  return last_error || !context || !context->failure_seen ? last_error : api_error(context->failure);
+}
 
 cudaError_t cudaGetLastError(void) {
   cudaError_t error = cudaPeekAtLastError();
@@ -97,7 +139,7 @@ static bool is_first_mention(const char *feature) {
   return kept || !node;
 }
 
-cudaError_t api_refuse(const char *feature) {
+unsigned api_refuse(const char *feature) {
   if (is_first_mention(feature))
     log_message("%s is not implemented yet and fails with cudaErrorNotSupported; avoid it, or run on a GPU", feature);
   return api_record(cudaErrorNotSupported);

@@ -1,4 +1,6 @@
 // Launching kernels, and questions about them. A cudaKernel_t is the address of the kernel's host stub.
+#include <string.h>
+
 #include "api/api.h"
 #include "device/grid.h"
 
@@ -42,7 +44,7 @@ EXPORT cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *function) {
 }
 
 static Status find_kernel(const void *function, Kernel **kernel) {
-  TRY(device_enter());
+  TRY(context_enter());
   return module_find_kernel(function, kernel);
 }
 
@@ -59,7 +61,7 @@ cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void *
   Kernel *kernel;
   CHECK(api_stream(handle, &stream));
   CHECK(module_find_kernel(function, &kernel));
-  GridShape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
+  GridShape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, false};
   return api_finish(grid_launch(kernel, &shape, arguments, stream));
 }
 
@@ -175,5 +177,31 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
     else too_much = middle;
   }
   *shared_bytes = fits;
+  return cudaSuccess;
+}
+
+#define LAUNCH_PARAMETERS                                                                                              \
+  (const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes, cudaStream_t stream)
+#define LAUNCH_ARGUMENTS (function, grid, block, arguments, shared_bytes, stream)
+
+// clang-format off
+TWIN(__cudaLaunchKernel, LAUNCH_PARAMETERS, cudaLaunchKernel LAUNCH_ARGUMENTS)
+PER_THREAD(cudaLaunchKernel, LAUNCH_PARAMETERS, LAUNCH_ARGUMENTS)
+PER_THREAD(__cudaLaunchKernel, LAUNCH_PARAMETERS, LAUNCH_ARGUMENTS)
+// clang-format on
+
+EXPORT cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t *launch, const void *function, void **arguments) {
+  REQUIRE_VALID(launch);
+  cudaLaunchConfig_t own = *launch;
+  own.stream = per_thread(own.stream);
+  return cudaLaunchKernelExC(&own, function, arguments);
+}
+
+// The structure was shorter then.
+EXPORT cudaError_t cudaFuncGetAttributes_until11(void *result, const void *function) {
+  struct cudaFuncAttributes attributes;
+  TRY(cudaFuncGetAttributes(&attributes, function));
+  REQUIRE_VALID(result);
+  memcpy(result, &attributes, offsetof(struct cudaFuncAttributes, clusterDimMustBeSet));
   return cudaSuccess;
 }

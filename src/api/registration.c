@@ -1,4 +1,6 @@
 // The calls with which a compiler's start-up code announces its device code. A module is its own handle.
+#include <stdlib.h>
+
 #include "api/api.h"
 #include "device/module.h"
 
@@ -11,11 +13,16 @@ typedef struct FatbinWrapper {
 } FatbinWrapper;
 
 EXPORT Module *__cudaRegisterFatBinary(const FatbinWrapper *wrapper) {
-  if (wrapper->magic != WRAPPER_MAGIC) return module_register((const void *[]){wrapper}, 1);
+  if (wrapper->magic != WRAPPER_MAGIC) return module_register(&(CodePart){.fatbin = wrapper}, 1);
   size_t count = 0;
   if (wrapper->version == WRAPPER_OF_LINKED_CODE && wrapper->inputs)
     while (wrapper->inputs[count]) count++;
-  return count ? module_register(wrapper->inputs, count) : module_register(&wrapper->fatbin, 1);
+  if (!count) return module_register(&(CodePart){.fatbin = wrapper->fatbin}, 1);
+  CodePart *parts = calloc(count, sizeof *parts);
+  for (size_t i = 0; parts && i < count; i++) parts[i].fatbin = wrapper->inputs[i];
+  Module *module = parts ? module_register(parts, count) : NULL;
+  free(parts);
+  return module;
 }
 
 // Nothing is left to do, since a module is loaded when it is first used.

@@ -13,24 +13,24 @@ static Status find_stream(cudaStream_t handle, Stream **stream) {
 }
 
 Status api_stream(cudaStream_t handle, Stream **stream) {
-  TRY(device_enter());
+  TRY(context_enter());
   return find_stream(handle, stream);
 }
 
 static Status find_event(cudaEvent_t handle, Event **event) {
-  TRY(device_enter());
+  TRY(context_enter());
   return event_find((Handle)handle, event);
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
   if (least) *least = LEAST_PRIORITY;
   if (greatest) *greatest = GREATEST_PRIORITY;
-  return api_finish(device_enter());
+  return api_finish(context_enter());
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, int priority) {
   Stream *stream;
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(handle && !(flags & ~cudaStreamNonBlocking));
   if (priority > LEAST_PRIORITY) priority = LEAST_PRIORITY;
   if (priority < GREATEST_PRIORITY) priority = GREATEST_PRIORITY;
@@ -47,7 +47,7 @@ cudaError_t cudaStreamCreate(cudaStream_t *handle) { return cudaStreamCreateWith
 
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   Stream *stream;
-  CHECK(device_enter());
+  CHECK(context_enter());
   CHECK(stream_find((Handle)handle, &stream));
   stream_destroy(stream);
   return cudaSuccess;
@@ -95,6 +95,7 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureSta
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   Stream *stream;
   CHECK(device_check_caller()); // Even after a failure it waits, for the callbacks that report it.
+  CHECK(context_choose());
   CHECK(find_stream(handle, &stream));
   return api_finish(milestone_synchronise(stream_end(stream)));
 }
@@ -115,8 +116,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event_handle, u
   return cudaSuccess;
 }
 
-static void run_host_function(const Call *call) {
-  if (!device.failure) ((cudaHostFn_t)call->function)(call->pointer);
+static void run_host_function(const Call *call, Stream *stream) {
+  if (!stream->context->failure) ((cudaHostFn_t)call->function)(call->pointer);
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void *data) {
@@ -126,8 +127,9 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void 
   return api_finish(callbacks_append(stream, (Call){run_host_function, (void (*)(void))function, data, 0}));
 }
 
-static void run_callback(const Call *call) {
-  ((cudaStreamCallback_t)call->function)((cudaStream_t)call->number, api_error(device.failure), call->pointer);
+static void run_callback(const Call *call, Stream *stream) {
+  ((cudaStreamCallback_t)call->function)((cudaStream_t)call->number, api_error(stream->context->failure),
+                                         call->pointer);
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t callback, void *data, unsigned flags) {
@@ -139,7 +141,7 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *handle, unsigned flags) {
   Handle created;
-  CHECK(device_enter());
+  CHECK(context_enter());
   REQUIRE_VALID(handle && !(flags & ~(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess)));
   REQUIRE_VALID(!(flags & cudaEventInterprocess) || (flags & cudaEventDisableTiming));
   CHECK(event_create(!(flags & cudaEventDisableTiming), &created));
@@ -192,3 +194,21 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle, 
   *milliseconds = (float)((double)nanoseconds / 1e6);
   return cudaSuccess;
 }
+
+// clang-format off
+TWIN(cudaEventElapsedTime_v2, (float *milliseconds, cudaEvent_t start, cudaEvent_t end),
+     cudaEventElapsedTime(milliseconds, start, end))
+PER_THREAD(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
+PER_THREAD(cudaEventRecordWithFlags, (cudaEvent_t event, cudaStream_t stream, unsigned flags), (event, stream, flags))
+PER_THREAD(cudaLaunchHostFunc, (cudaStream_t stream, cudaHostFn_t function, void *data), (stream, function, data))
+PER_THREAD(cudaStreamAddCallback, (cudaStream_t stream, cudaStreamCallback_t callback, void *data, unsigned flags),
+           (stream, callback, data, flags))
+PER_THREAD(cudaStreamGetDevice, (cudaStream_t stream, int *ordinal), (stream, ordinal))
+PER_THREAD(cudaStreamGetFlags, (cudaStream_t stream, unsigned *flags), (stream, flags))
+PER_THREAD(cudaStreamGetId, (cudaStream_t stream, unsigned long long *id), (stream, id))
+PER_THREAD(cudaStreamGetPriority, (cudaStream_t stream, int *priority), (stream, priority))
+PER_THREAD(cudaStreamIsCapturing, (cudaStream_t stream, enum cudaStreamCaptureStatus *status), (stream, status))
+PER_THREAD(cudaStreamQuery, (cudaStream_t stream), (stream))
+PER_THREAD(cudaStreamSynchronize, (cudaStream_t stream), (stream))
+PER_THREAD(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags), (stream, event, flags))
+// clang-format on

@@ -2,12 +2,28 @@
 #pragma once
 #include "exec/lanes.h"
 
-enum { BUILTIN_MAX_OPERANDS = 4 };
+// One value of each lane, in its own type.
+typedef union Column {
+  _Alignas(64) uint32_t u32[WARP_SIZE];
+  int32_t i32[WARP_SIZE];
+  uint64_t u64[WARP_SIZE];
+  float f32[WARP_SIZE];
+  double f64[WARP_SIZE];
+} Column;
 
-// Operands are zero-extended. Only the columns of the calling lanes are read or written.
-typedef struct BuiltinValues {
-  uint64_t operands[BUILTIN_MAX_OPERANDS][WARP_SIZE];
-  uint64_t result[WARP_SIZE];
-} BuiltinValues;
+// The operands of lanes outside `mask` hold anything, and their results may be set to anything.
+typedef struct BuiltinCall {
+  const Lanes *lanes;
+  uint32_t mask;
+  uint64_t form;
+  const Column *operands;
+  Column *results;
+} BuiltinCall;
 
-void builtin_call(IrBuiltin builtin, const Lanes *lanes, uint32_t mask, BuiltinValues *values);
+typedef void Builtin(const BuiltinCall *call);
+
+#define BUILTIN(NAME, name) Builtin builtin_##name;
+#include "ir/builtins.h"
+#undef BUILTIN
+
+extern Builtin *const builtins[IR_BUILTIN_COUNT];

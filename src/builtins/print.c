@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "builtins/builtins.h"
 #include "builtins/thread.h"
 
 typedef struct Output {
@@ -219,7 +220,7 @@ static void print_conversion(Printer *printer, uint64_t start) {
   else put_string(&printer->output, start, (int64_t)(printer->format - start));
 }
 
-uint64_t builtin_printf(Thread thread, const uint64_t *operands) {
+static uint32_t print_for(Thread thread, const uint64_t *operands) {
   if (!operands[0]) return UINT32_MAX;
   Printer printer = {
       .output = {.thread = thread, .write = thread_services(thread)->print},
@@ -239,7 +240,7 @@ static void put_whole_string(Output *output, uint64_t string) {
   put_string(output, string, string_length(output->thread, string, INT64_MAX));
 }
 
-uint64_t builtin_assert(Thread thread, const uint64_t *operands) {
+static void assert_for(Thread thread, const uint64_t *operands) {
   const Block *block = thread.lanes->block;
   const uint32_t *size = block->launch->block_size;
   uint32_t rank = thread_rank(thread);
@@ -255,5 +256,17 @@ uint64_t builtin_assert(Thread thread, const uint64_t *operands) {
   put_whole_string(&output, operands[0]);
   put_text(&output, "` failed.\n");
   flush(&output);
-  return 0;
+}
+
+void builtin_printf(const BuiltinCall *call) {
+  const Column *in = call->operands;
+  EACH_LANE (lane, call->mask)
+    call->results->u32[lane] = print_for((Thread){call->lanes, lane}, (uint64_t[]){in[0].u64[lane], in[1].u64[lane]});
+}
+
+void builtin_assert(const BuiltinCall *call) {
+  const Column *in = call->operands;
+  EACH_LANE (lane, call->mask)
+    assert_for((Thread){call->lanes, lane},
+               (uint64_t[]){in[0].u64[lane], in[1].u64[lane], in[2].u32[lane], in[3].u64[lane]});
 }

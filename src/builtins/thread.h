@@ -14,7 +14,3 @@ static inline uint32_t thread_rank(Thread thread) { return thread.lanes->first_t
 PROGRAM_MEMORY static inline uint8_t thread_read(Thread thread, uint64_t address) {
   return *(const volatile uint8_t *)lanes_generic(thread.lanes, thread.lane, address);
 }
-
-// These take their operands in the order of ir/builtins.h.
-uint64_t builtin_printf(Thread thread, const uint64_t *operands);
-uint64_t builtin_assert(Thread thread, const uint64_t *operands);

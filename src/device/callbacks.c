@@ -28,7 +28,7 @@ static void *serve(void *unused) {
     Stream *stream = next_stream();
     const Call *call = &crew_operation(stream)->call;
     output_flush();
-    call->run(call);
+    call->run(call, stream);
     crew_complete(stream);
     crew_resign(stream);
     idle_pass_on();

@@ -62,7 +62,7 @@ Operation *crew_begin(Stream *stream, bool linger) {
       stream->stalled_until = operation->awaited.count;
       crew_resign(stream);
       return NULL;
-    case OPERATION_ACTION: operation->call.run(&operation->call); break;
+    case OPERATION_ACTION: operation->call.run(&operation->call, stream); break;
     case OPERATION_CALLBACK: callbacks_take_over(stream); return NULL;
     case OPERATION_TRANSFER:
     case OPERATION_KERNEL: open_up(stream, operation); return operation;
@@ -127,7 +127,12 @@ void crew_complete(Stream *stream) {
   if (operation->kind == OPERATION_TRANSFER && operation->transfer.owns_source) free(operation->transfer.from.start);
   if (stats_of(operation)) stats_add_launch(stats_of(operation), host_nanoseconds() - stream->began);
   output_finish(&stream->output);
-  if (stream->failure) device_fail(atomic_exchange(&stream->failure, STATUS_OK));
+  if (stream->failure) context_fail(stream->context, atomic_exchange(&stream->failure, STATUS_OK));
+  while (stream->sequel) {
+    Sequel *outer = stream->sequel->outer;
+    if (stream->sequel->next(stream->sequel, stream, operation)) return;
+    stream->sequel = outer;
+  }
   uint64_t completed = ++stream->completed, wake_at = stream->wake_at;
   if (!wake_at || completed < wake_at) return;
   stream->wake_at = 0;
@@ -136,3 +141,8 @@ void crew_complete(Stream *stream) {
 }
 
 void crew_resign(Stream *stream) { stream->crew = 0; }
+
+void crew_add_sequel(Stream *stream, Sequel *sequel) {
+  sequel->outer = stream->sequel;
+  stream->sequel = sequel;
+}

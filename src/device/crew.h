@@ -33,3 +33,6 @@ bool crew_leave(Stream *stream);
 // For the leader.
 void crew_complete(Stream *stream);
 void crew_resign(Stream *stream);
+
+// For the running operation, which it follows before any sequel added earlier. Calls must not overlap.
+void crew_add_sequel(Stream *stream, Sequel *sequel);

@@ -6,25 +6,16 @@
 
 #include "base/log.h"
 #include "device/callbacks.h"
-#include "device/event.h"
-#include "device/memory.h"
 #include "device/module.h"
 #include "device/output.h"
 #include "device/stats.h"
+#include "device/stream.h"
 
 // How long an exiting program waits for work that it left queued. A kernel may be waiting for the host for ever.
 enum { EXIT_GRACE_NANOSECONDS = 1000000000 };
 
 Device device;
 static Status configured;
-
-static void set_defaults(void) {
-  device.limits[LIMIT_STACK] = 1 << 10;
-  device.limits[LIMIT_PRINTF] = 1 << 20;
-  device.limits[LIMIT_HEAP] = 8 << 20;
-  device.limits[LIMIT_L2_FETCH] = 64;
-  device.flags = 0;
-}
 
 // Keeps host memory out of a window, so that no host pointer looks like a shared or a local one.
 static bool reserve_window(uintptr_t start, Error *error) {
@@ -43,7 +34,7 @@ static void configure(void) {
     return;
   }
   device.model = model_describe(&device.settings);
-  set_defaults();
+  device.count = device.settings.devices;
 }
 
 Status device_configure(void) {
@@ -78,32 +69,4 @@ Status device_check_caller(void) {
   if (!atomic_flag_test_and_set(&told))
     log_message("this process was forked after its parent used the device; fork earlier, or exec after forking");
   return STATUS_CANNOT_START;
-}
-
-Status device_enter(void) {
-  TRY(device_check_caller());
-  return device.failure;
-}
-
-void device_fail(Status status) {
-  Status none = STATUS_OK;
-  atomic_compare_exchange_strong(&device.failure, &none, status);
-}
-
-Status device_synchronise(void) {
-  streams_wait();
-  output_flush();
-  return device.failure;
-}
-
-Status device_reset(void) {
-  TRY(device_check_caller());
-  device_synchronise();
-  streams_reset();
-  events_reset();
-  memory_reset();
-  modules_reset();
-  set_defaults();
-  device.failure = STATUS_OK;
-  return STATUS_OK;
 }

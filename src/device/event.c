@@ -2,6 +2,7 @@
 
 struct Event {
   Handled handled;
+  const Context *context;
   bool timed;
   uint64_t recording; // Counts them, so that one that was superseded leaves no time.
   Milestone milestone;
@@ -17,6 +18,7 @@ Status event_create(bool timed, Handle *handle) {
   Event *event = (Event *)handle_create(&events);
   if (!event) return STATUS_NO_MEMORY;
   pthread_mutex_lock(&lock);
+  event->context = context_current();
   event->timed = timed;
   event->recording++;
   event->milestone = (Milestone){0};
@@ -32,7 +34,8 @@ Status event_find(Handle handle, Event **event) {
 
 void event_destroy(Event *event) { handle_destroy(&events, &event->handled); }
 
-static void stamp(const Call *call) {
+static void stamp(const Call *call, Stream *stream) {
+  (void)stream;
   Event *event = call->pointer;
   pthread_mutex_lock(&lock);
   if (event->recording == call->number) event->nanoseconds = host_nanoseconds();
@@ -70,6 +73,7 @@ Status event_elapsed(Event *start, Event *end, int64_t *nanoseconds) {
   return status;
 }
 
-void events_reset(void) {
-  for (uint32_t i = 0; i < events.count; i++) handle_destroy(&events, events.objects[i]);
+void events_reset(const Context *context) {
+  for (uint32_t i = 0; i < events.count; i++)
+    if (((Event *)events.objects[i])->context == context) handle_destroy(&events, events.objects[i]);
 }

@@ -15,4 +15,4 @@ Milestone event_milestone(Event *event);
 
 Status event_elapsed(Event *start, Event *end, int64_t *nanoseconds);
 
-void events_reset(void);
+void events_reset(const Context *context);

@@ -1,14 +1,13 @@
 #include "device/grid.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
-#include "device/device.h"
+#include "device/capture.h"
 #include "device/faults.h"
 #include "device/memory.h"
 #include "device/services.h"
-#include "device/stream.h"
+#include "device/texture.h"
 
 // Our frames are not a GPU's, so a limit that is enough there may not be here. Untouched stack costs nothing.
 enum { RECURSIVE_STACK_BYTES = 64 << 10, STACK_LIMIT_FACTOR = 4 };
@@ -44,62 +43,77 @@ static Status check_shape(const Kernel *kernel, const GridShape *shape, uint32_t
   return STATUS_OK;
 }
 
-static uint32_t stack_bytes(const IrModule *ir) {
+static uint32_t stack_bytes(const IrModule *ir, const Context *context) {
   if (!ir->recursive) return align_up(ir->stack_bytes, 16);
-  uint64_t extra = max_u64(RECURSIVE_STACK_BYTES, device.limits[LIMIT_STACK] * STACK_LIMIT_FACTOR);
+  uint64_t extra = max_u64(RECURSIVE_STACK_BYTES, context->limits[LIMIT_STACK] * STACK_LIMIT_FACTOR);
   return min_u64(align_up(ir->stack_bytes + extra, 16), device.model.local_bytes_per_thread);
 }
 
-static uint8_t *room_for_parameters(Operation *operation, uint32_t size) {
-  if (size <= sizeof operation->parameters) return operation->parameters;
-  if (size > operation->spill_bytes) {
-    free(operation->spill);
-    operation->spill = aligned_alloc(CACHE_LINE_BYTES, align_up(size, CACHE_LINE_BYTES));
-    operation->spill_bytes = operation->spill ? size : 0;
-  }
-  return operation->spill;
-}
+static uint64_t count_blocks(const uint32_t *size) { return (uint64_t)size[0] * size[1] * size[2]; }
 
-Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *arguments, Stream *stream) {
-  static atomic_uint launches;
+Status grid_prepare(Kernel *kernel, const GridShape *shape, const Context *context, KernelRun *run) {
   const IrModule *ir = kernel->code.ir;
-  KernelRun run = {.launch = {.services = &device_services,
-                              .symbols = kernel->symbols,
-                              .dynamic_shared_bytes = shape->dynamic_shared_bytes,
-                              .stack_bytes = stack_bytes(ir),
-                              .multiprocessor_count = device.model.multiprocessors},
-                   .shared_bytes = ir->shared_bytes + shape->dynamic_shared_bytes};
-  TRY(check_shape(kernel, shape, &run.launch.threads));
-  uint32_t argument_count = kernel->entry->parameters.count;
-  if (!arguments && argument_count) return STATUS_INVALID_VALUE;
-  run.residency = model_resident_blocks(&device.model, run.launch.threads, run.shared_bytes);
-  if (!run.residency || ir->stack_bytes > device.model.local_bytes_per_thread) return STATUS_OUT_OF_RESOURCES;
+  *run = (KernelRun){.launch = {.services = &device_services,
+                                .textures = &device_textures,
+                                .dynamic_shared_bytes = shape->dynamic_shared_bytes,
+                                .stack_bytes = stack_bytes(ir, context),
+                                .multiprocessor_count = device.model.multiprocessors},
+                     .kernel = kernel,
+                     .shared_bytes = ir->shared_bytes + shape->dynamic_shared_bytes,
+                     .cooperative = shape->cooperative};
+  TRY(check_shape(kernel, shape, &run->launch.threads));
+  run->residency = kernel_occupancy(kernel, run->launch.threads, shape->dynamic_shared_bytes);
+  if (!run->residency || ir->stack_bytes > device.model.local_bytes_per_thread) return STATUS_OUT_OF_RESOURCES;
+  if (shape->cooperative && count_blocks(shape->grid_size) > (uint64_t)run->residency * device.model.multiprocessors)
+    return STATUS_GRID_TOO_LARGE;
+  // The workers hold all the blocks that the model's multiprocessors would.
+  run->residency *= (device.model.multiprocessors + device.settings.threads - 1) / device.settings.threads;
 
   JitSpecialisation specialisation = {.huge_buffers = memory_has_huge_buffers(),
                                       .huge_grid = (uint64_t)shape->grid_size[0] * shape->block_size[0] > INT32_MAX};
   for (int axis = 0; axis < 3; axis++) {
-    run.launch.grid_size[axis] = shape->grid_size[axis];
-    run.launch.block_size[axis] = specialisation.block_size[axis] = shape->block_size[axis];
+    run->launch.grid_size[axis] = shape->grid_size[axis];
+    run->launch.block_size[axis] = specialisation.block_size[axis] = shape->block_size[axis];
   }
-  TRY(kernel_specialise(kernel, specialisation, &run.variant));
-  variant_note_launch(run.variant);
-  run.stats = variant_stats(run.variant);
+  TRY(module_symbols(kernel->module, context->ordinal, &run->launch.symbols));
+  TRY(kernel_specialise(kernel, specialisation, &run->variant));
+  run->stats = variant_stats(run->variant);
   faults_claim_signals();
+  return STATUS_OK;
+}
 
-  Operation *operation = stream_append(stream, OPERATION_KERNEL);
-  uint8_t *parameters = room_for_parameters(operation, kernel->entry->parameter_bytes);
+void grid_pack(const Kernel *kernel, void *const *arguments, uint8_t *parameters) {
+  VEC_EACH (parameter, &kernel->entry->parameters)
+    memcpy(parameters + parameter.offset, arguments[parameter_index], parameter.size);
+}
+
+uint8_t *grid_write(Operation *operation, const KernelRun *run, uint32_t parameter_bytes) {
+  static atomic_uint launches;
+  uint8_t *parameters = operation_parameters(operation, parameter_bytes);
+  if (!parameters) return NULL;
+  variant_note_launch(run->variant);
+  operation->kind = OPERATION_KERNEL;
+  operation->units = count_blocks(run->launch.grid_size);
+  KernelRun *own = &operation->kernel;
+  *own = *run;
+  own->launch.parameters = parameters;
+  own->launch.number = ++launches;
+  if (run->cooperative) own->launch.workspace = (uintptr_t)own->workspace;
+  return parameters;
+}
+
+Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *arguments, Stream *stream) {
+  KernelRun run;
+  TRY(grid_prepare(kernel, shape, stream->context, &run));
+  if (!arguments && kernel->entry->parameters.count) return STATUS_INVALID_VALUE;
+  TRY(capture_check_submission(stream));
+  if (stream->capture) return capture_kernel(stream, kernel, shape, arguments);
+  uint8_t *parameters = grid_write(stream_append(stream, OPERATION_KERNEL), &run, kernel->entry->parameter_bytes);
   if (!parameters) {
     stream_cancel(stream);
     return STATUS_NO_MEMORY;
   }
-  for (uint32_t i = 0; i < argument_count; i++) {
-    PtxParameter parameter = kernel->entry->parameters.at[i];
-    memcpy(parameters + parameter.offset, arguments[i], parameter.size);
-  }
-  run.launch.parameters = parameters;
-  run.launch.number = ++launches;
-  operation->kernel = run;
-  operation->units = (uint64_t)shape->grid_size[0] * shape->grid_size[1] * shape->grid_size[2];
+  if (arguments) grid_pack(kernel, arguments, parameters);
   stream_submit(stream);
   return STATUS_OK;
 }

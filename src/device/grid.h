@@ -6,7 +6,17 @@
 typedef struct GridShape {
   uint32_t grid_size[3], block_size[3];
   size_t dynamic_shared_bytes;
+  bool cooperative; // All its blocks are resident at once, and may wait for each other.
 } GridShape;
+
+// Checks a launch, and fills in all of `run` but its parameters. It may be kept, and run any number of times.
+Status grid_prepare(Kernel *kernel, const GridShape *shape, const Context *context, KernelRun *run);
+
+// Lays out `kernel->entry->parameter_bytes`.
+void grid_pack(const Kernel *kernel, void *const *arguments, uint8_t *parameters);
+
+// Makes `operation` one run. Returns where the caller is to put its parameters, or NULL if memory runs out.
+uint8_t *grid_write(Operation *operation, const KernelRun *run, uint32_t parameter_bytes);
 
 // `arguments` points to each parameter's value. They are copied before this returns.
 Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *arguments, Stream *stream);

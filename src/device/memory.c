@@ -18,7 +18,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree;
 static Entry *entries;
 static Pool buffers = {.alignment = MEMORY_ALIGNMENT}, heap = {.alignment = HEAP_ALIGNMENT};
-static uint64_t buffer_bytes, heap_bytes;
+static uint64_t buffer_bytes[MAX_DEVICES], heap_bytes[MAX_DEVICES];
 static atomic_bool huge_buffers;
 
 // Objects that overlap are equal.
@@ -50,7 +50,9 @@ static Status insert(MemoryObject object) {
 }
 
 static Pool *pool_of(MemoryKind kind) { return kind == MEMORY_HEAP ? &heap : &buffers; }
-static uint64_t *usage_of(MemoryKind kind) { return kind == MEMORY_HEAP ? &heap_bytes : &buffer_bytes; }
+static uint64_t *usage_of(const Context *context, MemoryKind kind) {
+  return (kind == MEMORY_HEAP ? heap_bytes : buffer_bytes) + context->ordinal;
+}
 
 static void erase(Entry *entry) {
   MemoryObject object = entry->object;
@@ -60,37 +62,37 @@ static void erase(Entry *entry) {
   free(entry);
   if (object.kind == MEMORY_REGISTERED) return;
   pool_give(pool_of(object.kind), object.start, object.size);
-  *usage_of(object.kind) -= align_up(object.size, pool_of(object.kind)->alignment);
+  *usage_of(object.context, object.kind) -= align_up(object.size, pool_of(object.kind)->alignment);
 }
 
-static Status allocate(MemoryKind kind, size_t size, unsigned flags, void **start) {
+static Status allocate(Context *context, MemoryKind kind, size_t size, unsigned flags, void **start) {
   Pool *pool = pool_of(kind);
   uint64_t limit = device.model.memory_bytes;
-  if (kind == MEMORY_HEAP) limit = min_u64(limit, device.limits[LIMIT_HEAP]);
-  if (size > limit || *usage_of(kind) + align_up(size, pool->alignment) > limit) return STATUS_NO_MEMORY;
+  if (kind == MEMORY_HEAP) limit = min_u64(limit, context->limits[LIMIT_HEAP]);
+  if (size > limit || *usage_of(context, kind) + align_up(size, pool->alignment) > limit) return STATUS_NO_MEMORY;
   if ((kind & MEMORY_ANY_VARIABLE) && size >= POOL_LARGE_BYTES) pool_drop_spares(pool);
   void *bytes = pool_take(pool, size);
   if (!bytes) return STATUS_NO_MEMORY;
-  if (insert((MemoryObject){bytes, size, kind, flags})) {
+  if (insert((MemoryObject){bytes, size, kind, flags, context})) {
     pool_give(pool, bytes, size);
     return STATUS_NO_MEMORY;
   }
-  *usage_of(kind) += align_up(size, pool->alignment);
+  *usage_of(context, kind) += align_up(size, pool->alignment);
   *start = bytes;
   return STATUS_OK;
 }
 
-Status memory_allocate(MemoryKind kind, size_t size, unsigned flags, void **start) {
+Status memory_allocate(Context *context, MemoryKind kind, size_t size, unsigned flags, void **start) {
   pthread_mutex_lock(&lock);
-  Status status = allocate(kind, size, flags, start);
+  Status status = allocate(context, kind, size, flags, start);
   pthread_mutex_unlock(&lock);
   return status;
 }
 
-Status memory_register(void *start, size_t size, unsigned flags) {
+Status memory_register(Context *context, void *start, size_t size, unsigned flags) {
   pthread_mutex_lock(&lock);
   Entry *taken = find(start, size);
-  Status status = !taken ? insert((MemoryObject){start, size, MEMORY_REGISTERED, flags})
+  Status status = !taken ? insert((MemoryObject){start, size, MEMORY_REGISTERED, flags, context})
                   : taken->object.kind == MEMORY_REGISTERED ? STATUS_ALREADY_REGISTERED
                                                             : STATUS_INVALID_VALUE;
   pthread_mutex_unlock(&lock);
@@ -127,20 +129,20 @@ MemoryObject memory_find(const void *address) {
   return object;
 }
 
-uint64_t memory_free_bytes(void) {
+uint64_t memory_free_bytes(uint32_t ordinal) {
   pthread_mutex_lock(&lock);
-  uint64_t left = device.model.memory_bytes - buffer_bytes;
+  uint64_t left = device.model.memory_bytes - buffer_bytes[ordinal];
   pthread_mutex_unlock(&lock);
   return left;
 }
 
 bool memory_has_huge_buffers(void) { return huge_buffers; }
 
-void memory_reset(void) {
+void memory_reset(const Context *context) {
   pthread_mutex_lock(&lock);
   for (Entry *entry = entries, *next; entry; entry = next) {
     next = entry->next;
-    if (!(entry->object.kind & MEMORY_ANY_VARIABLE)) erase(entry);
+    if (entry->object.context == context && !(entry->object.kind & MEMORY_ANY_VARIABLE)) erase(entry);
   }
   pool_drop_spares(&buffers);
   pool_drop_spares(&heap);

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "device/status.h"
+#include "device/context.h"
 
 typedef enum MemoryKind {
   MEMORY_DEVICE = 1 << 0,
@@ -15,10 +15,12 @@ typedef enum MemoryKind {
   MEMORY_MANAGED_VARIABLE = 1 << 5,
   MEMORY_HEAP = 1 << 6,   // From malloc in a kernel. It counts against LIMIT_HEAP.
   MEMORY_DOOMED = 1 << 7, // Device memory whose release is queued.
+  MEMORY_GRAPH = 1 << 8,  // A graph's, which decides when it is live.
+  MEMORY_ARRAY = 1 << 9,  // The texels of an array.
   MEMORY_ANY_MANAGED = MEMORY_MANAGED | MEMORY_MANAGED_VARIABLE,
   MEMORY_ANY_HOST = MEMORY_PINNED | MEMORY_REGISTERED,
   MEMORY_ANY_VARIABLE = MEMORY_VARIABLE | MEMORY_MANAGED_VARIABLE,
-  MEMORY_DEVICE_ONLY = MEMORY_DEVICE | MEMORY_VARIABLE | MEMORY_HEAP | MEMORY_DOOMED,
+  MEMORY_DEVICE_ONLY = MEMORY_DEVICE | MEMORY_VARIABLE | MEMORY_HEAP | MEMORY_DOOMED | MEMORY_GRAPH | MEMORY_ARRAY,
 } MemoryKind;
 
 enum { MEMORY_ALIGNMENT = 256, MEMORY_PITCH_ALIGNMENT = 512 };
@@ -28,11 +30,12 @@ typedef struct MemoryObject {
   size_t size;
   MemoryKind kind;
   unsigned flags; // The API's.
+  Context *context;
 } MemoryObject;
 
 // `size` is not zero. A variable of POOL_LARGE_BYTES or more starts as zeros.
-Status memory_allocate(MemoryKind kind, size_t size, unsigned flags, void **start);
-Status memory_register(void *start, size_t size, unsigned flags);
+Status memory_allocate(Context *context, MemoryKind kind, size_t size, unsigned flags, void **start);
+Status memory_register(Context *context, void *start, size_t size, unsigned flags);
 
 // Removes the object that starts there, if it is of one of those kinds. No queued work may still use it.
 bool memory_release(void *start, MemoryKind kinds);
@@ -47,10 +50,10 @@ static inline bool memory_holds(MemoryObject object, const void *address, size_t
   return object.kind && size <= object.size - ((uintptr_t)address - (uintptr_t)object.start);
 }
 
-uint64_t memory_free_bytes(void);
+uint64_t memory_free_bytes(uint32_t ordinal);
 
 // Whether any object has ever reached JIT_HUGE_BUFFER_BYTES.
 bool memory_has_huge_buffers(void);
 
-// Removes everything but variables.
-void memory_reset(void);
+// Removes all that the context owns, but for variables.
+void memory_reset(const Context *context);

@@ -21,11 +21,9 @@ typedef struct Symbol {
   Module *module;
   struct Symbol *next;
   bool is_kernel, listed;
-  Status failure;
-  Kernel kernel;
+  bool is_missing;   // That has been reported.
+  uint32_t position; // One more than its index in the PTX, once that is known.
   void **managed_pointer;
-  void *address;
-  size_t size;
 } Symbol;
 
 struct Module {
@@ -34,11 +32,11 @@ struct Module {
   bool loaded, retired;
   bool has_duplicates; // Another module had registered some of its keys first.
   Status failure;
+  Image image;
+  Kernel *kernels; // One for each in the PTX.
+  uint32_t kernel_count;
   size_t part_count;
-  struct Part {
-    const void *fatbin;
-    Image image;
-  } parts[];
+  CodePart parts[];
 };
 
 // `registry` guards the lists and is held briefly; `building` is held while code is loaded or compiled. Whoever
@@ -86,18 +84,19 @@ static Symbol *find_symbol(const void *key) {
 }
 
 static bool is_compiling(const Module *module) {
-  for (const Symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-    if (engine_is_busy(&symbol->kernel.code)) return true;
+  for (uint32_t i = 0; i < module->kernel_count; i++)
+    if (engine_is_busy(&module->kernels[i].code)) return true;
   return false;
 }
 
 static void destroy(Module *module) {
   for (Symbol *symbol = module->symbols, *next; symbol; symbol = next) {
     next = symbol->next;
-    engine_destroy(&symbol->kernel.code);
     free(symbol);
   }
-  for (size_t i = 0; i < module->part_count; i++) image_destroy(&module->parts[i].image);
+  for (uint32_t i = 0; i < module->kernel_count; i++) engine_destroy(&module->kernels[i].code);
+  free(module->kernels);
+  image_destroy(&module->image);
   free(module);
 }
 
@@ -114,11 +113,11 @@ static void destroy_retired(void) {
   }
 }
 
-Module *module_register(const void *const *fatbins, size_t count) {
+Module *module_register(const CodePart *parts, size_t count) {
   Module *module = device.forked ? NULL : calloc(1, sizeof *module + count * sizeof *module->parts);
   if (!module) return NULL;
   module->part_count = count;
-  for (size_t i = 0; i < count; i++) module->parts[i].fatbin = fatbins[i];
+  for (size_t i = 0; i < count; i++) module->parts[i] = parts[i];
   pthread_mutex_lock(&registry);
   destroy_retired();
   module->next = modules;
@@ -137,7 +136,6 @@ static void add_symbol(Module *module, const void *key, const char *name, bool i
   if (!symbol) return; // Using it then fails as an unknown one.
   *symbol =
       (Symbol){.key = key, .name = name, .module = module, .is_kernel = is_kernel, .managed_pointer = managed_pointer};
-  reset_attributes(&symbol->kernel);
   pthread_mutex_lock(&registry);
   symbol->next = module->symbols;
   module->symbols = symbol;
@@ -168,7 +166,7 @@ void module_unregister(Module *module) {
 typedef struct Build {
   bool (*step)(struct Build *build, Error *error);
   Module *module;
-  Symbol *symbol;
+  uint32_t ordinal;
   Kernel *kernel;
   JitSpecialisation specialisation;
   bool may_compile;
@@ -197,40 +195,21 @@ static Status run_build(Build build) {
   return host_call_on_stack(FRONT_END_STACK_BYTES, run_step, &build) ? build.status : STATUS_NO_MEMORY;
 }
 
-static bool bind_variable(Symbol *symbol, Error *error) {
-  for (size_t i = 0; i < symbol->module->part_count; i++) {
-    const Image *image = &symbol->module->parts[i].image;
-    for (uint32_t j = 0; image->ptx && j < image->ptx->variables.count; j++) {
-      const PtxVariable *variable = &image->ptx->variables.at[j];
-      if (variable->external || strcmp(variable->name, symbol->name) != 0) continue;
-      if (symbol->address)
-        return error_set(error, ERROR_UNSUPPORTED,
-                         "several files define %s, and Heddle does not link device code yet; use it from one file",
-                         readable_name(symbol->name).text);
-      symbol->address = (void *)image->addresses[j];
-      symbol->size = variable->size;
-    }
-  }
-  if (!symbol->managed_pointer || !symbol->address) return true;
-  pthread_mutex_lock(&registry);
-  unlist_symbol(symbol);
-  symbol->key = *symbol->managed_pointer = symbol->address;
-  list_symbol(symbol);
-  pthread_mutex_unlock(&registry);
-  return true;
-}
-
-// A part without PTX, such as a library's, matters only if a kernel needs it.
 static bool load_step(Build *build, Error *error) {
   Module *module = build->module;
-  bool has_ptx = false;
-  for (size_t i = 0; i < module->part_count; i++) {
-    if (image_load(&module->parts[i].image, module->parts[i].fatbin, error)) has_ptx = true;
-    else if (error->kind != ERROR_NOT_FOUND) return false;
+  if (!image_load(&module->image, module->parts, module->part_count, error)) return false;
+  const PtxModule *ptx = module->image.ptx;
+  Kernel *kernels = calloc(ptx->kernels.count + 1, sizeof *kernels);
+  if (!kernels) return error_set(error, ERROR_NO_MEMORY, "out of memory");
+  for (uint32_t i = 0; i < ptx->kernels.count; i++) {
+    const PtxKernel *entry = &ptx->kernels.at[i];
+    kernels[i] = (Kernel){entry->name, ptx, entry, module, .code.ptx = module->image.digest};
+    reset_attributes(&kernels[i]);
   }
-  if (!has_ptx) return false;
-  for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-    if (!symbol->is_kernel && !bind_variable(symbol, error)) return false;
+  pthread_mutex_lock(&registry);
+  module->kernels = kernels;
+  module->kernel_count = ptx->kernels.count;
+  pthread_mutex_unlock(&registry);
   return true;
 }
 
@@ -240,47 +219,76 @@ static Status load(Module *module, const char *kernel_name) {
   return module->failure;
 }
 
-Status module_load(Module *module) {
-  if (!module) return STATUS_NO_MEMORY;
-  TRY(device_configure());
-  if (device.forked) return device_enter();
+// Whether the loaded module's PTX defines it.
+static bool bind(Symbol *symbol) {
+  const PtxModule *ptx = symbol->module->image.ptx;
+  for (uint32_t i = 0; !symbol->position && symbol->is_kernel && i < ptx->kernels.count; i++)
+    if (!strcmp(ptx->kernels.at[i].name, symbol->name)) symbol->position = i + 1;
+  for (uint32_t i = 0; !symbol->position && !symbol->is_kernel && i < ptx->variables.count; i++)
+    if (!ptx->variables.at[i].external && !strcmp(ptx->variables.at[i].name, symbol->name)) symbol->position = i + 1;
+  return symbol->position;
+}
+
+static bool place_step(Build *build, Error *error) {
+  Module *module = build->module;
+  if (!image_place(&module->image, build->ordinal, error)) return false;
+  for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+    if (symbol->is_kernel || !bind(symbol) || symbol->key != symbol->managed_pointer) continue;
+    pthread_mutex_lock(&registry);
+    unlist_symbol(symbol);
+    symbol->key = *symbol->managed_pointer = (void *)module->image.managed[symbol->position - 1];
+    list_symbol(symbol);
+    pthread_mutex_unlock(&registry);
+  }
+  return true;
+}
+
+Status module_symbols(Module *module, uint32_t ordinal, const uint64_t **symbols) {
+  if ((*symbols = module->image.addresses[ordinal])) return STATUS_OK;
   pthread_mutex_lock(&building);
-  Status status = load(module, NULL);
+  Status status = run_build((Build){place_step, module, .ordinal = ordinal});
   pthread_mutex_unlock(&building);
+  *symbols = module->image.addresses[ordinal];
   return status;
 }
 
-static bool bind_kernel(Symbol *symbol) {
-  Kernel *kernel = &symbol->kernel;
-  for (size_t i = 0; i < symbol->module->part_count; i++) {
-    const Image *image = &symbol->module->parts[i].image;
-    for (uint32_t j = 0; image->ptx && j < image->ptx->kernels.count; j++) {
-      if (strcmp(image->ptx->kernels.at[j].name, symbol->name) != 0) continue;
-      kernel->ptx = image->ptx;
-      kernel->entry = &image->ptx->kernels.at[j];
-      kernel->name = kernel->entry->name;
-      kernel->symbols = image->addresses;
-      kernel->code.ptx = image->digest;
-      return true;
-    }
-  }
-  return false;
+Status module_load(Module *module) {
+  if (!module) return STATUS_NO_MEMORY;
+  if (device.forked) return device_check_caller();
+  TRY(context_choose());
+  pthread_mutex_lock(&building);
+  Status status = load(module, NULL);
+  pthread_mutex_unlock(&building);
+  const uint64_t *symbols;
+  return status ? status : module_symbols(module, context_current()->ordinal, &symbols);
 }
 
 static bool lower_step(Build *build, Error *error) {
-  Kernel *kernel = &build->symbol->kernel;
-  if (!bind_kernel(build->symbol))
-    return error_set(error, ERROR_NOT_FOUND, "the program has no PTX for it; rebuild its file with -arch=sm_%u",
-                     device.model.capability);
+  Kernel *kernel = build->kernel;
   kernel->code.ir = ptx_lower(kernel->ptx, kernel->entry, error);
   return kernel->code.ir && ir_optimise(kernel->code.ir, device.settings.options, error);
 }
 
-static Status prepare_kernel(Symbol *symbol) {
+Status module_kernel_at(Module *module, uint32_t index, Kernel **result) {
+  if (index >= module->kernel_count) return STATUS_UNKNOWN_KERNEL;
+  Kernel *kernel = *result = &module->kernels[index];
+  if (kernel->lowered) return kernel->lowering_failure;
+  pthread_mutex_lock(&building);
+  if (!kernel->lowered)
+    kernel->lowering_failure = run_build((Build){lower_step, .kernel = kernel, .kernel_name = kernel->name});
+  kernel->lowered = true;
+  pthread_mutex_unlock(&building);
+  return kernel->lowering_failure;
+}
+
+static Status bind_kernel(Symbol *symbol) {
   TRY(load(symbol->module, symbol->name));
-  if (!symbol->failure && !symbol->kernel.code.ir)
-    symbol->failure = run_build((Build){lower_step, .symbol = symbol, .kernel_name = symbol->name});
-  return symbol->failure;
+  if (bind(symbol)) return STATUS_OK;
+  if (!symbol->is_missing)
+    log_message("cannot run kernel %s: the program has no PTX for it; rebuild its file with -arch=sm_%u",
+                readable_name(symbol->name).text, device.model.capability);
+  symbol->is_missing = true;
+  return STATUS_NO_PTX;
 }
 
 Status module_find_kernel(const void *key, Kernel **kernel) {
@@ -296,10 +304,11 @@ Status module_find_kernel(const void *key, Kernel **kernel) {
     Symbol *symbol = find_symbol(key);
     if (!symbol || !symbol->is_kernel) return STATUS_UNKNOWN_KERNEL;
     pthread_mutex_lock(&building);
-    Status status = prepare_kernel(symbol);
+    Status status = bind_kernel(symbol);
     pthread_mutex_unlock(&building);
     TRY(status);
-    *recent = (struct Recent){key, &symbol->kernel, now};
+    TRY(module_kernel_at(symbol->module, symbol->position - 1, kernel));
+    *recent = (struct Recent){key, *kernel, now};
   }
   *kernel = recent->kernel;
   return STATUS_OK;
@@ -309,9 +318,14 @@ Status module_find_variable(const void *key, void **address, size_t *size) {
   Symbol *symbol = find_symbol(key);
   if (!symbol || symbol->is_kernel) return STATUS_UNKNOWN_VARIABLE;
   TRY(module_load(symbol->module));
-  *address = symbol->address;
-  *size = symbol->size;
-  return symbol->address ? STATUS_OK : STATUS_UNKNOWN_VARIABLE;
+  const Image *image = &symbol->module->image;
+  pthread_mutex_lock(&building);
+  bool defined = bind(symbol);
+  pthread_mutex_unlock(&building);
+  if (!defined) return STATUS_UNKNOWN_VARIABLE;
+  *address = (void *)image->addresses[context_current()->ordinal][symbol->position - 1];
+  *size = image->ptx->variables.at[symbol->position - 1].size;
+  return STATUS_OK;
 }
 
 static bool specialise_step(Build *build, Error *error) {
@@ -341,17 +355,16 @@ Status kernel_specialise(Kernel *kernel, JitSpecialisation specialisation, Varia
 void modules_record_debts(void) {
   pthread_mutex_lock(&registry);
   for (const Module *module = modules; module; module = module->next)
-    for (const Symbol *symbol = module->symbols; symbol; symbol = symbol->next)
-      engine_record_debts(&symbol->kernel.code);
+    for (uint32_t i = 0; i < module->kernel_count; i++) engine_record_debts(&module->kernels[i].code);
   pthread_mutex_unlock(&registry);
 }
 
-void modules_reset(void) {
+void modules_reset(uint32_t ordinal) {
   pthread_mutex_lock(&building);
   pthread_mutex_lock(&registry);
   for (Module *module = modules; module; module = module->next) {
-    for (size_t i = 0; i < module->part_count; i++) image_initialise(&module->parts[i].image);
-    for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) reset_attributes(&symbol->kernel);
+    image_initialise(&module->image, ordinal);
+    for (uint32_t i = 0; i < module->kernel_count; i++) reset_attributes(&module->kernels[i]);
   }
   pthread_mutex_unlock(&registry);
   pthread_mutex_unlock(&building);

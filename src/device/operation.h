@@ -22,21 +22,24 @@ typedef struct Pitched {
 typedef struct Transfer {
   Pitched to, from;
   size_t width, height, depth;
-  uint8_t value;
+  uint32_t value;   // Its four bytes repeat along each row.
   bool owns_source; // It was staged with malloc.
 } Transfer;
 
 typedef struct KernelRun {
   Launch launch; // Its program is chosen for each block, from `variant`.
+  struct Kernel *kernel;
   struct Variant *variant;
   struct Stats *stats;   // The variant's, if it has any.
   uint32_t shared_bytes; // Static and dynamic.
   uint32_t residency;    // How many of its blocks a worker may hold at once.
+  bool cooperative;
+  uint32_t workspace[2]; // What cooperative groups keep for the grid: a size, then its barrier.
 } KernelRun;
 
 // A function that runs when its turn comes, even after the device has failed.
 typedef struct Call {
-  void (*run)(const struct Call *call);
+  void (*run)(const struct Call *call, Stream *stream);
   void (*function)(void); // These three are for `run` to use as it likes.
   void *pointer;
   uint64_t number;
@@ -65,3 +68,15 @@ typedef struct Operation {
   };
   _Alignas(CACHE_LINE_BYTES) uint8_t parameters[INLINE_PARAMETER_BYTES];
 } Operation;
+
+// Makes room for an operation's parameters. NULL if memory runs out.
+uint8_t *operation_parameters(Operation *operation, uint32_t size);
+
+// Work that follows an operation in its place: the operation is complete only when that is. A graph's nodes and a
+// kernel's children run so. Unlike the queue it has no bound, and a worker may add to it.
+typedef struct Sequel {
+  // Writes the next operation over the one that has ended, keeping its `spill`. Returns false when there are no more,
+  // and is then not called again. It is called after a failure too, so that it can free itself.
+  bool (*next)(struct Sequel *sequel, Stream *stream, Operation *operation);
+  struct Sequel *outer;
+} Sequel;

@@ -46,9 +46,9 @@ static void assertion(Block *block, uint32_t thread, const char *text, size_t si
 }
 
 static uint64_t allocate(Block *block, uint64_t size) {
-  (void)block;
   void *start;
-  return memory_allocate(MEMORY_HEAP, size ? size : 1, 0, &start) ? 0 : (uintptr_t)start;
+  return memory_allocate(((Seat *)block)->stream->context, MEMORY_HEAP, size ? size : 1, 0, &start) ? 0
+                                                                                                    : (uintptr_t)start;
 }
 
 static void release(Block *block, uint64_t address) {
@@ -75,6 +75,10 @@ static void fault(Block *block, Fault fault, uint32_t thread) {
       [FAULT_STACK_OVERFLOW] = {STATUS_STACK_OVERFLOW, "ran out of stack; raise the device's stack size limit"},
       [FAULT_BAD_BARRIER] = {STATUS_ILLEGAL_INSTRUCTION, "used a barrier with a number or a thread count out of range"},
       [FAULT_DEADLOCK] = {STATUS_TRAP, "waits at a barrier or a warp operation that the others can never reach"},
+      [FAULT_BAD_TEXTURE] = {STATUS_ILLEGAL_ADDRESS,
+                             "used a texture or surface object that does not exist, or that is of another kind"},
+      [FAULT_SURFACE_BOUNDS] = {STATUS_ILLEGAL_ADDRESS, "reached outside a surface; its x counts bytes, not elements"},
+      [FAULT_PARTIAL_WARP] = {STATUS_ILLEGAL_INSTRUCTION, "ran a matrix operation without all 32 threads of its warp"},
   };
   const uint32_t *size = block->launch->block_size;
   services_report((Seat *)block, faults[fault].status, "thread (%u,%u,%u) %s", thread % size[0],
@@ -82,4 +86,4 @@ static void fault(Block *block, Fault fault, uint32_t thread) {
   faults_unwind();
 }
 
-const Services device_services = {print, assertion, allocate, release, read_clock, fault};
+const Services device_services = {print, assertion, allocate, release, read_clock, NULL, fault};

@@ -88,7 +88,7 @@ bool settings_read(Settings *settings, Error *error) {
   unsigned engine, cpu;
   if (!read_choice("HEDDLE_ENGINE", engine_names, &engine, error) || !read_choice("HEDDLE_CPU", cpu_names, &cpu, error))
     return false;
-  *settings = (Settings){.engine = engine, .cpu = cpu};
+  *settings = (Settings){.engine = engine, .devices = 1, .cpu = cpu};
   find_cache_folder(settings->cache.folder);
   return read_threads(&settings->threads, error) && read_disabled(&settings->options.disabled, error) &&
          read_switch("HEDDLE_VERIFY", false, &settings->options.verify, error) &&

@@ -5,11 +5,12 @@
 
 typedef enum Engine { ENGINE_AUTO, ENGINE_JIT, ENGINE_INTERP } Engine;
 
-enum { MAX_WORKERS = 1024 };
+enum { MAX_WORKERS = 1024, MAX_DEVICES = 16 };
 
 typedef struct Settings {
   Engine engine;     // HEDDLE_ENGINE
   uint32_t threads;  // HEDDLE_THREADS, or as many as the affinity mask and the cgroup allow.
+  uint32_t devices;  // HEDDLE_DEVICES
   JitCpu cpu;        // HEDDLE_CPU
   IrOptions options; // HEDDLE_DISABLE and HEDDLE_VERIFY
   bool stats;        // HEDDLE_STATS

@@ -20,9 +20,8 @@ static bool is_idle(const Handled *object) {
 
 HandleTable streams = {.lock = PTHREAD_MUTEX_INITIALIZER, .object_bytes = sizeof(Stream), .reusable = is_idle};
 
-static Stream *legacy;
 static Status started;
-static pthread_key_t thread_stream;
+static pthread_key_t thread_streams;
 
 static Status create(bool blocking, int priority, Stream **result) {
   Stream *stream = (Stream *)handle_create(&streams);
@@ -38,27 +37,37 @@ static Status create(bool blocking, int priority, Stream **result) {
     pthread_mutex_init(&stream->lock, NULL);
     pthread_mutex_init(&stream->returned_lock, NULL);
   }
+  stream->context = context_current();
+  stream->legacy_awaited = stream->awaited_by_legacy = 0;
   stream->blocking = blocking;
   stream->priority = priority;
   *result = stream;
   return STATUS_OK;
 }
 
-static void destroy_thread_stream(void *handle) {
+// A thread has a handle for each device.
+static void destroy_thread_streams(void *handles) {
   Stream *stream;
-  if (!device.forked && !stream_find((Handle)handle, &stream)) stream_destroy(stream);
+  for (uint32_t i = 0; i < device.count && !device.forked; i++)
+    if (!stream_find(((Handle *)handles)[i], &stream)) stream_destroy(stream);
+  free(handles);
 }
 
 static void start(void) {
-  started = pthread_key_create(&thread_stream, destroy_thread_stream) ? STATUS_NO_MEMORY : create(false, 0, &legacy);
-  if (!started) started = workers_start();
+  started = pthread_key_create(&thread_streams, destroy_thread_streams) ? STATUS_NO_MEMORY : workers_start();
 }
 
 Status stream_legacy(Stream **stream) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  Context *context = context_current();
+  if ((*stream = context->legacy)) return STATUS_OK;
   pthread_once(&once, start);
-  *stream = legacy;
-  return started;
+  TRY(started);
+  Stream *made;
+  TRY(create(false, 0, &made));
+  if (atomic_compare_exchange_strong(&context->legacy, stream, made)) *stream = made;
+  else stream_destroy(made);
+  return STATUS_OK;
 }
 
 Status stream_create(bool blocking, int priority, Stream **stream) {
@@ -73,9 +82,17 @@ Status stream_find(Handle handle, Stream **stream) {
 
 Status stream_of_this_thread(Stream **stream) {
   TRY(stream_legacy(stream));
-  if (!stream_find((Handle)pthread_getspecific(thread_stream), stream)) return STATUS_OK;
+  Handle *handles = pthread_getspecific(thread_streams);
+  if (!handles &&
+      (!(handles = calloc(device.count, sizeof *handles)) || pthread_setspecific(thread_streams, handles))) {
+    free(handles);
+    return STATUS_NO_MEMORY;
+  }
+  Handle *own = &handles[context_current()->ordinal];
+  if (!stream_find(*own, stream) && (*stream)->context == context_current()) return STATUS_OK;
   TRY(create(true, 0, stream));
-  return pthread_setspecific(thread_stream, (void *)(*stream)->handled.handle) ? STATUS_NO_MEMORY : STATUS_OK;
+  *own = (*stream)->handled.handle;
+  return STATUS_OK;
 }
 
 void stream_destroy(Stream *stream) { handle_destroy(&streams, &stream->handled); }
@@ -134,12 +151,13 @@ static void await_all_of(Stream *stream, Stream *other, uint64_t *awaited) {
 }
 
 static void lock_and_order(Stream *stream) {
+  Stream *legacy = stream->context->legacy;
   pthread_mutex_lock(&stream->lock);
   if (stream->blocking) await_all_of(stream, legacy, &stream->legacy_awaited);
   if (stream != legacy) return;
   for (uint32_t i = 0, count = streams.count; i < count; i++) {
     Stream *other = stream_at(i);
-    if (other->blocking) await_all_of(stream, other, &other->awaited_by_legacy);
+    if (other->blocking && other->context == stream->context) await_all_of(stream, other, &other->awaited_by_legacy);
   }
 }
 
@@ -177,7 +195,7 @@ Milestone stream_end(Stream *stream) {
 Status milestone_synchronise(Milestone milestone) {
   wait_for(milestone);
   output_flush();
-  return device.failure;
+  return milestone.stream ? milestone.stream->context->failure : STATUS_OK;
 }
 
 Status milestone_query(Milestone milestone) {
@@ -186,7 +204,8 @@ Status milestone_query(Milestone milestone) {
 
 // Only the legacy stream answers for others.
 Status stream_query(Stream *stream) {
-  return milestone_query(stream == legacy ? stream_end(stream) : (Milestone){stream, stream->submitted});
+  return milestone_query(stream == stream->context->legacy ? stream_end(stream)
+                                                           : (Milestone){stream, stream->submitted});
 }
 
 bool streams_are_idle(void) {
@@ -195,11 +214,12 @@ bool streams_are_idle(void) {
   return true;
 }
 
-void streams_wait(void) {
-  for (uint32_t i = 0; i < streams.count; i++) wait_for((Milestone){stream_at(i), stream_at(i)->submitted});
+void streams_wait(const Context *context) {
+  for (uint32_t i = 0; i < streams.count; i++)
+    if (stream_at(i)->context == context) wait_for((Milestone){stream_at(i), stream_at(i)->submitted});
 }
 
-void streams_reset(void) {
+void streams_reset(const Context *context) {
   for (uint32_t i = 0; i < streams.count; i++)
-    if (stream_at(i) != legacy) stream_destroy(stream_at(i));
+    if (stream_at(i)->context == context && stream_at(i) != context->legacy) stream_destroy(stream_at(i));
 }

@@ -1,7 +1,7 @@
 // Streams: queues that host threads fill and workers drain, one operation at a time. This is the host's side,
 // and crew.h the workers'. A stream's counts only ever grow, even when it is destroyed and reused.
 #pragma once
-#include "device/handles.h"
+#include "device/context.h"
 #include "device/operation.h"
 #include "device/output.h"
 
@@ -11,10 +11,12 @@ enum { STREAM_CAPACITY = 1024 };
 // Fields are grouped by who writes them, so that host and worker seldom pass a cache line between them.
 struct Stream {
   Handled handled;
+  Context *context;
   Operation *queue;
   void *queue_storage;
   atomic_bool blocking; // Whether it and the legacy stream wait for each other.
   int priority;
+  _Atomic(struct StreamCapture *) capture; // While its work goes to a graph. See capture.h.
 
   _Alignas(CACHE_LINE_BYTES) pthread_mutex_t lock; // Held while appending.
   uint64_t known_completed;
@@ -33,6 +35,7 @@ struct Stream {
   _Atomic uint64_t stalled_until;
 
   _Alignas(CACHE_LINE_BYTES) _Atomic Status failure; // Of the running operation.
+  Sequel *sequel;
   Output output;
   uint64_t began; // When it did, if it is a kernel with statistics.
 
@@ -50,10 +53,12 @@ static inline bool milestone_reached(Milestone milestone) {
   return !milestone.stream || milestone.stream->completed >= milestone.count;
 }
 
+// These three are in the calling thread's context.
 Status stream_create(bool blocking, int priority, Stream **stream);
-Status stream_find(Handle handle, Stream **stream);
 Status stream_legacy(Stream **stream);
 Status stream_of_this_thread(Stream **stream);
+
+Status stream_find(Handle handle, Stream **stream);
 
 // Its queued work still runs.
 void stream_destroy(Stream *stream);
@@ -69,7 +74,7 @@ void stream_await(Stream *stream, Milestone milestone);
 // The end of all that an operation appended now would wait for.
 Milestone stream_end(Stream *stream);
 
-// Waits, writes what finished kernels have printed, and gives the device's failure.
+// Waits, writes what finished kernels have printed, and gives the failure of the stream's context.
 Status milestone_synchronise(Milestone milestone);
 
 // The same if the milestone has been reached, and otherwise STATUS_NOT_READY.
@@ -77,5 +82,5 @@ Status milestone_query(Milestone milestone);
 Status stream_query(Stream *stream);
 
 bool streams_are_idle(void);
-void streams_wait(void);
-void streams_reset(void);
+void streams_wait(const Context *context);
+void streams_reset(const Context *context);

@@ -13,10 +13,20 @@ enum {
 };
 
 static size_t total_bytes(const Transfer *transfer) { return transfer->width * transfer->height * transfer->depth; }
-static uint64_t count_units(const Transfer *transfer) { return (total_bytes(transfer) + UNIT_BYTES - 1) / UNIT_BYTES; }
+uint64_t transfer_units(const Transfer *transfer) { return (total_bytes(transfer) + UNIT_BYTES - 1) / UNIT_BYTES; }
 
 static char *row_start(const Pitched *box, size_t row, size_t height) {
   return box->start + row / height * box->slice_pitch + row % height * box->row_pitch;
+}
+
+static void fill(char *to, uint32_t pattern, size_t column, size_t size) {
+  if (pattern == (pattern & 0xff) * 0x01010101) {
+    memset(to, (uint8_t)pattern, size);
+    return;
+  }
+  for (size_t i = 0; i < size && i < sizeof pattern; i++)
+    to[i] = (char)(pattern >> 8 * ((column + i) % sizeof pattern));
+  for (size_t done = sizeof pattern; done < size; done *= 2) memcpy(to + done, to, min_u64(done, size - done));
 }
 
 void transfer_run(const Transfer *transfer, uint64_t first, uint64_t count) {
@@ -25,7 +35,7 @@ void transfer_run(const Transfer *transfer, uint64_t first, uint64_t count) {
     size_t size = min_u64(transfer->width - column, end - done);
     char *to = row_start(&transfer->to, row, transfer->height) + column;
     if (transfer->from.start) memmove(to, row_start(&transfer->from, row, transfer->height) + column, size);
-    else memset(to, transfer->value, size);
+    else fill(to, transfer->value, column, size);
     done += size;
   }
 }
@@ -36,7 +46,7 @@ static bool stage(Transfer *transfer) {
   Transfer packing = *transfer;
   packing.to = (Pitched){malloc(total_bytes(transfer)), transfer->width, transfer->width * transfer->height};
   if (!packing.to.start) return false;
-  transfer_run(&packing, 0, count_units(&packing));
+  transfer_run(&packing, 0, transfer_units(&packing));
   transfer->from = packing.to;
   transfer->owns_source = true;
   return true;
@@ -47,14 +57,14 @@ Status transfer_submit(Stream *stream, Transfer transfer, TransferTiming timing)
     Milestone end = stream_end(stream);
     if (timing == TRANSFER_WAITED || milestone_reached(end)) {
       TRY(milestone_synchronise(end));
-      transfer_run(&transfer, 0, count_units(&transfer));
+      transfer_run(&transfer, 0, transfer_units(&transfer));
       return STATUS_OK;
     }
   }
   if (timing == TRANSFER_STAGED && !stage(&transfer)) timing = TRANSFER_WAITED;
   Operation *operation = stream_append(stream, OPERATION_TRANSFER);
   operation->transfer = transfer;
-  operation->units = count_units(&transfer);
+  operation->units = transfer_units(&transfer);
   Milestone done = stream_submit(stream);
   return timing == TRANSFER_WAITED ? milestone_synchronise(done) : STATUS_OK;
 }

@@ -11,5 +11,7 @@ typedef enum TransferTiming {
 // The transfer is not empty, and the caller has checked its bounds.
 Status transfer_submit(Stream *stream, Transfer transfer, TransferTiming timing);
 
+uint64_t transfer_units(const Transfer *transfer);
+
 // Does `count` of an operation's units.
 void transfer_run(const Transfer *transfer, uint64_t first, uint64_t count);

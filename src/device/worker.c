@@ -59,7 +59,7 @@ static bool must_leave(const Worker *worker) {
   return worker->awaited && (worker->parked || milestone_reached(*worker->awaited));
 }
 
-static bool has_failed(const Stream *stream) { return stream->failure || device.failure; }
+static bool has_failed(const Stream *stream) { return stream->failure || stream->context->failure; }
 
 static void run_transfer(void *argument) {
   Task *task = argument;
@@ -291,7 +291,9 @@ static Worker *take_worker(Tenancy tenancy, uint32_t *number) {
 static void *serve(void *first_number) {
   uint32_t number = (uintptr_t)first_number;
   pthread_setname_np(pthread_self(), "heddle-worker");
-  if (!faults_adopt_thread()) device_fail(STATUS_NO_MEMORY);
+  if (!faults_adopt_thread())
+    log_message(
+        "there is no memory for a worker's signal stack, so a kernel that overflows its stack will crash the program");
   for (;;) {
     idle_wait();
     Worker *worker = take_worker(TENANCY_ABANDONED, &number);

@@ -15,12 +15,12 @@ PROGRAM_MEMORY __attribute__((always_inline)) static inline void program_copy(vo
 }
 
 // Consecutive threads that run together: a warp, or an aligned part of one.
-typedef struct Lanes {
+struct Lanes {
   Block *block;
   uint8_t *local;        // Their local memory, interleaved by 4-byte words as on a GPU.
   uint32_t first_thread; // The rank of lane 0.
   uint32_t width;        // A power of two, up to 32.
-} Lanes;
+};
 
 // Local addresses wrap at the size of their window, which keeps wild ones inside the guard.
 static inline uint8_t *lanes_local(const Lanes *lanes, uint32_t lane, uint32_t address) {

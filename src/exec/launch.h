@@ -2,17 +2,21 @@
 #pragma once
 #include <stddef.h>
 
-#include "ir/ir.h"
+#include "ir/device_calls.h"
 
 typedef struct Block Block;
+typedef struct Lanes Lanes;
 
 typedef enum Fault {
   FAULT_TRAP, // These three are in the order of IrTrap.
   FAULT_BAD_CALL,
   FAULT_BAD_BRANCH,
   FAULT_STACK_OVERFLOW,
-  FAULT_BAD_BARRIER, // A barrier number or thread count out of range.
-  FAULT_DEADLOCK,    // Every thread of a block waits at a barrier or a collective that cannot complete.
+  FAULT_BAD_BARRIER,    // A barrier number or thread count out of range.
+  FAULT_DEADLOCK,       // Every thread of a block waits at a barrier or a collective that cannot complete.
+  FAULT_BAD_TEXTURE,    // A texture or surface handle that names none.
+  FAULT_SURFACE_BOUNDS, // A surface access out of bounds, with `.trap`.
+  FAULT_PARTIAL_WARP,   // An operation of a whole warp that only some of its threads reached.
 } Fault;
 
 // What running code may ask of the device. `thread` is a rank within the block. Any worker may call.
@@ -25,6 +29,8 @@ typedef struct Services {
   uint64_t (*allocate)(Block *block, uint64_t size);
   void (*release)(Block *block, uint64_t address);
   uint64_t (*clock)(Block *block, IrClock clock);
+  // One lane's call of the device-side runtime. Operands are zero-extended, and pointers are generic.
+  uint64_t (*device_call)(const Lanes *lanes, uint32_t lane, DeviceCall call, const uint64_t *operands);
   // Ends the launch and does not return. A wild access unwinds the same way, from wherever it happens, so
   // an engine holds no lock and owns no memory while it runs a block.
   void (*fault)(Block *block, Fault fault, uint32_t thread);
@@ -41,6 +47,8 @@ typedef struct Launch {
   uint32_t stack_bytes; // Local memory for each thread: a multiple of 16, at least the module's `stack_bytes`.
   uint32_t multiprocessor_count;
   uint32_t number;
+  const struct TextureTable *textures; // See exec/texture.h.
+  uint64_t workspace; // For a cooperative launch, the address of the words that its grid waits on. Otherwise 0.
 } Launch;
 
 // Engines do not check shared and local addresses. Instead the device keeps everything of the program's at

@@ -182,7 +182,7 @@ static void decode_operation(Decoder *decoder, const IrInst *inst) {
     break;
   case IR_YIELD: add(decoder, (Instruction){.action = DO_YIELD}); break;
   case IR_CALL: decode_call(decoder, inst); break;
-  case IR_BUILTIN: add_with_operands(decoder, DO_BUILTIN, inst); break;
+  case IR_BUILTIN: add_detailed(decoder, DO_BUILTIN, inst, detail_of(decoder, inst, 0, inst->elements)); break;
   case IR_JUMP:
   case IR_BRANCH: decode_jump_or_branch(decoder, inst); break;
   case IR_RETURN: add_with_operands(decoder, DO_RETURN, inst); break;

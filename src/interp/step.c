@@ -41,6 +41,8 @@ static uint32_t uniform_special(const Block *block, IrSpecial special) {
   case IR_MULTIPROCESSOR: return block->multiprocessor;
   case IR_MULTIPROCESSOR_COUNT: return launch->multiprocessor_count;
   case IR_DYNAMIC_SHARED_BYTES: return launch->dynamic_shared_bytes;
+  case IR_WORKSPACE_LOW: return (uint32_t)launch->workspace;
+  case IR_WORKSPACE_HIGH: return (uint32_t)(launch->workspace >> 32);
   default: return launch->number;
   }
 }
@@ -88,18 +90,14 @@ SIMD_INLINE void from_generic(BitsI32 *restrict out, const BitsI64 *addresses, u
   ALL_LANES (lane) out[lane] = (uint32_t)(addresses[lane] - start);
 }
 
-static void call_builtin(const Activation *activation, const Instruction *instruction) {
-  const IrInst *inst = instruction->detail->inst;
-  BuiltinValues values;
-  for (uint32_t i = 0; i < inst->arg_count; i++) {
-    const void *operand = value_at(activation, instruction->detail->slots[i]);
-    EACH_LANE (lane, activation->mask)
-      values.operands[i][lane] = value_lane(operand, ir_bytes(inst->args[i]->type), lane);
-  }
-  builtin_call(inst->mode, &activation->warp->lanes, activation->mask, &values);
-  if (inst->type == IR_VOID) return;
-  EACH_LANE (lane, activation->mask)
-    value_set_lane(value_at(activation, instruction->out), ir_bytes(inst->type), lane, values.result[lane]);
+static void call_builtin(const Activation *activation, const Detail *detail) {
+  const IrInst *inst = detail->inst;
+  Column columns[IR_MAX_BUILTIN_VALUES], *results = &columns[inst->arg_count];
+  for (uint32_t i = 0; i < inst->arg_count; i++)
+    value_copy(&columns[i], value_at(activation, detail->slots[i]), inst->args[i]->type, UINT32_MAX);
+  builtins[inst->mode](&(BuiltinCall){&activation->warp->lanes, activation->mask, inst->bits, columns, results});
+  for (const IrInst *result = inst->next; result->op == IR_RESULT; result = result->next)
+    write_value(activation, detail->slots[inst->arg_count + result->index], result->type, &results[result->index]);
 }
 
 SIMD_INLINE void wait(const Activation *activation, const Detail *detail, Group next) {
@@ -237,7 +235,7 @@ SIMD_INLINE void step(Warp *warp, Group group) {
       write_value(&self, instruction->out, IR_I32, result);
       break;
     case DO_FENCE: __atomic_thread_fence(__ATOMIC_SEQ_CST); break;
-    case DO_BUILTIN: call_builtin(&self, instruction); break;
+    case DO_BUILTIN: call_builtin(&self, instruction->detail); break;
     case DO_WAIT: wait(&self, instruction->detail, NEXT); return;
     case DO_RECEIVE: write_value(&self, instruction->out, IR_I32, warp->exchange.result); break;
     case DO_YIELD: warp_yield(warp, NEXT); return;

@@ -136,6 +136,16 @@ IrInst *ir_call(IrBuilder *builder, IrFunction *callee, uint32_t arg_count, IrIn
   return call;
 }
 
+IrInst *ir_builtin(IrBuilder *builder, IrBuiltin builtin, uint64_t form, uint32_t arg_count, IrInst *const *args,
+                   IrType type, uint32_t result_count, IrInst **results) {
+  INVARIANT(arg_count + result_count <= IR_MAX_BUILTIN_VALUES);
+  IrInst *call = ir_with_mode(ir_emit(builder, IR_BUILTIN, IR_VOID, arg_count, args), builtin);
+  call->bits = form;
+  call->elements = (uint8_t)result_count;
+  for (uint32_t i = 0; i < result_count; i++) results[i] = with_index(ir_emit(builder, IR_RESULT, type, 1, &call), i);
+  return call;
+}
+
 void ir_jump(IrBuilder *builder, IrBlock *target) {
   ir_emit(builder, IR_JUMP, IR_VOID, 0, NULL);
   ir_add_edge(builder->function, builder->block, target);

@@ -58,6 +58,10 @@ IrInst *ir_store(IrBuilder *builder, IrSpace space, IrInst *address, int64_t off
 // Puts a value for each of the callee's results, whose types must be known by now, in `results`.
 IrInst *ir_call(IrBuilder *builder, IrFunction *callee, uint32_t arg_count, IrInst *const *args, IrInst **results);
 
+// `form` tells the builtin what to do. Its `result_count` results have one type, and go in `results`.
+IrInst *ir_builtin(IrBuilder *builder, IrBuiltin builtin, uint64_t form, uint32_t arg_count, IrInst *const *args,
+                   IrType type, uint32_t result_count, IrInst **results);
+
 // These end the block and record its edges. A branch with one target twice becomes a jump.
 void ir_jump(IrBuilder *builder, IrBlock *target);
 void ir_branch(IrBuilder *builder, IrInst *condition, IrBlock *if_true, IrBlock *if_false);

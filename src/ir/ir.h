@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "base/vec.h"
 
-enum { WARP_SIZE = 32, IR_MAX_ELEMENTS = 8 };
+enum { WARP_SIZE = 32, IR_MAX_ELEMENTS = 8, IR_MAX_BUILTIN_VALUES = 64 };
 
 // Generic addresses of shared and local memory are offsets in these windows, where the host maps nothing.
 enum { IR_SHARED_WINDOW = 0x7c000000, IR_LOCAL_WINDOW = 0x7d000000, IR_WINDOW_BYTES = 1 << 24 };
@@ -117,6 +117,8 @@ typedef enum IrSpecial {
   IR_MULTIPROCESSOR_COUNT,
   IR_DYNAMIC_SHARED_BYTES,
   IR_LAUNCH_NUMBER,
+  IR_WORKSPACE_LOW, // The halves of a cooperative launch's workspace.
+  IR_WORKSPACE_HIGH,
   IR_SPECIAL_COUNT
 } IrSpecial;
 
@@ -131,7 +133,7 @@ typedef enum IrBarrier {
 typedef enum IrTrap { IR_TRAP_REQUESTED, IR_TRAP_BAD_CALL, IR_TRAP_BAD_BRANCH } IrTrap;
 
 typedef enum IrBuiltin {
-#define BUILTIN(NAME, name, result, operands) IR_BUILTIN_##NAME,
+#define BUILTIN(NAME, name) IR_BUILTIN_##NAME,
 #include "ir/builtins.h"
 #undef BUILTIN
   IR_BUILTIN_COUNT

@@ -7,7 +7,7 @@
 OP(CONST, "const", 0, IR_PURE)     // `bits`. Constants are shared, and lie in no block.
 OP(ARGUMENT, "argument", 0, 0)     // The function's argument number `index`. Only in the entry block.
 OP(PHI, "phi", IR_ANY_COUNT, 0)    // One operand for each of the block's predecessors, in their order.
-OP(RESULT, "result", 1, 0)         // Result `index` of the call or vector load that it directly follows.
+OP(RESULT, "result", 1, 0)         // Result `index` of the call, builtin or vector load that it directly follows.
 OP(GET, "get", 0, 0)               // Reads variable `index`. Unset variables are zero. `ir_build_ssa` removes it.
 OP(SET, "set", 1, IR_EFFECT)       // Writes variable `index`. `ir_build_ssa` removes it.
 OP(SPECIAL, "special", 0, IR_PURE) // The i32 that `mode`, an IrSpecial, names.
@@ -98,8 +98,9 @@ OP(YIELD, "yield", 0, IR_EFFECT)     // Lets other threads run. `ir_mark_spins` 
 OP(CUT, "cut", 0, IR_EFFECT)         // Does nothing. The JIT adds it to end a long region.
 
 // Calls
-OP(CALL, "call", IR_ANY_COUNT, IR_EFFECT)       // Calls `callee`. Its results are read through results.
-OP(BUILTIN, "builtin", IR_ANY_COUNT, IR_EFFECT) // `mode` is an IrBuiltin.
+OP(CALL, "call", IR_ANY_COUNT, IR_EFFECT) // Calls `callee`. Its results are read through results.
+OP(BUILTIN, "builtin", IR_ANY_COUNT,
+   IR_EFFECT) // `mode` is an IrBuiltin, and `bits` its form. It has `elements` results.
 
 // Terminators
 OP(JUMP, "jump", 0, IR_TERMINATES)

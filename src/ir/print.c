@@ -32,9 +32,11 @@ static const char *mode_name(const IrInst *inst) {
                                                          "multiprocessor",
                                                          "multiprocessor_count",
                                                          "dynamic_shared_bytes",
-                                                         "launch_number"};
+                                                         "launch_number",
+                                                         "workspace_low",
+                                                         "workspace_high"};
   static const char *const builtins[] = {
-#define BUILTIN(NAME, name, result, operands) #name,
+#define BUILTIN(NAME, name) #name,
 #include "ir/builtins.h"
 #undef BUILTIN
   };
@@ -75,12 +77,12 @@ static void print_name(FILE *out, const IrInst *inst) {
 
 static void print_inst(FILE *out, const IrInst *inst) {
   fputs("  ", out);
-  if (inst->type != IR_VOID || inst->op == IR_CALL) fprintf(out, "%%%u = ", inst->id);
+  if (inst->type != IR_VOID || inst->op == IR_CALL || inst->op == IR_BUILTIN) fprintf(out, "%%%u = ", inst->id);
   print_name(out, inst);
   if (inst->op == IR_CALL) fprintf(out, " %s", inst->callee->name);
   if (inst->op == IR_OBJECT) fprintf(out, " %s", inst->object->name);
   if (inst->op == IR_ARGUMENT || inst->op == IR_RESULT || inst->op == IR_GET || inst->op == IR_SET ||
-      inst->op == IR_SYMBOL)
+      inst->op == IR_SYMBOL || (inst->op == IR_BUILTIN && inst->bits))
     fprintf(out, " #%" PRIu64, inst->index);
   for (uint32_t i = 0; i < inst->arg_count; i++) {
     bool is_address = i == 0 && ir_has(inst, IR_ACCESSES);

@@ -22,12 +22,13 @@ typedef struct CompiledKernel {
 
 #define COMPILED_KERNEL_SYMBOL "heddle_kernel"
 
-// Compiled code calls the functions below by name. Their parameters are pointers and uint32_t.
+// Compiled code calls the functions below by name. Their parameters are pointers and unsigned integers.
 
 // `op`, `type`, `operand` and `mode` are an IrForm's.
 void native_evaluate(uint32_t op, uint32_t type, uint32_t operand, uint32_t mode, void *out, const void *a,
                      const void *b, const void *c);
-void native_builtin(uint32_t builtin, const Lanes *lanes, uint32_t mask, BuiltinValues *values);
+void native_builtin(uint32_t builtin, uint64_t form, const Lanes *lanes, uint32_t mask, const Column *operands,
+                    Column *results);
 void native_clock(Block *block, uint32_t clock, uint64_t *reading);
 void native_trap(const Lanes *lanes, uint32_t mask, uint32_t trap);
 

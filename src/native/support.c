@@ -12,8 +12,9 @@ void native_evaluate(uint32_t op, uint32_t type, uint32_t operand, uint32_t mode
   ir_evaluator((IrForm){(uint8_t)op, (uint8_t)type, (uint8_t)operand, (uint8_t)mode})(out, a, b, c);
 }
 
-void native_builtin(uint32_t builtin, const Lanes *lanes, uint32_t mask, BuiltinValues *values) {
-  builtin_call(builtin, lanes, mask, values);
+void native_builtin(uint32_t builtin, uint64_t form, const Lanes *lanes, uint32_t mask, const Column *operands,
+                    Column *results) {
+  builtins[builtin](&(BuiltinCall){lanes, mask, form, operands, results});
 }
 
 void native_clock(Block *block, uint32_t clock, uint64_t *reading) {

@@ -52,6 +52,15 @@ typedef struct PtxModule {
 // Parses `size` bytes, which need no terminator and are not kept. Messages give `origin` as the text's name.
 // Returns NULL on an error. The module never changes afterwards, so several threads may lower from it at once.
 PtxModule *ptx_parse(const char *text, size_t size, const char *origin, Error *error);
+typedef struct PtxText {
+  const char *at;
+  size_t size;
+  const char *origin;
+} PtxText;
+
+// The same for one or more texts, as one module in which each one's external names refer to the others' definitions.
+PtxModule *ptx_link(const PtxText *texts, size_t count, Error *error);
+
 void ptx_destroy(PtxModule *module);
 
 // Returns the kernel and all that it may call, ready for `ir_optimise`, or NULL on an error.

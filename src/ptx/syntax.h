@@ -1,34 +1,13 @@
 // What the parser hands to lowering. It all lives in the module's arena, and points into its copy of the text.
 // Instructions keep their names and modifiers as text: a module is parsed whole, but little of it is ever lowered.
 #pragma once
+#include "ptx/operand.h"
 #include "ptx/ptx.h"
 #include "ptx/types.h"
 
 typedef struct PtxFunction PtxFunction;
 typedef struct PtxSymbol PtxSymbol;
 typedef VEC(PtxSymbol *) PtxSymbols;
-
-typedef enum PtxOperandKind {
-  OPERAND_NAME,     // name, name.x, !name, name+4, name[1], generic(name)
-  OPERAND_CONSTANT, // 1, 0f3f800000, (1 << 4)
-  OPERAND_SINK,     // _
-  OPERAND_VECTOR,   // {a, b}
-  OPERAND_PAIR,     // p|q
-  OPERAND_ADDRESS,  // [a+4], [texture, {x, y}]
-  OPERAND_LIST,     // (a, b), in a call
-  OPERAND_EXOTIC,   // -a, a.b0: forms that only video instructions take
-} PtxOperandKind;
-
-typedef struct PtxOperand {
-  Text text;            // Its name, or else its first token.
-  PtxConstant constant; // For a name, its offset.
-  const struct PtxOperand *elements;
-  uint32_t count;
-  uint8_t kind;
-  uint8_t component; // 1 for .x, up to 4 for .w, or 0.
-  bool negated : 1, generic : 1;
-  bool indexed : 1; // The offset counts elements, not bytes.
-} PtxOperand;
 
 typedef struct PtxSignature {
   PtxSymbols parameters, results;

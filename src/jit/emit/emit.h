@@ -6,7 +6,7 @@
 #include "jit/emit/llvm.h"
 #include "jit/plan/plan.h"
 
-enum { MAX_PARTS = MAX_RUNS * (1 + MAX_WRAPS), SCRATCH_COUNT = 4 };
+enum { MAX_PARTS = MAX_RUNS * (1 + MAX_WRAPS), SCRATCH_LANES = 3, SCRATCH_COLUMNS, SCRATCH_COUNT };
 
 // What `parts` holds follows from the shape:
 //   runs      for each run, its first lane's value, then the i32 that each wrap had there; nothing if known
@@ -139,7 +139,8 @@ void store_column(Emitter *e, Ref pointer, Ref vector);
 // A pointer to a Lanes that describes the current vector.
 Ref lanes_struct(Emitter *e);
 
-// Scratch areas each hold IR_MAX_ELEMENTS 64-bit values for each lane, within one operation.
+// Scratch areas each hold IR_MAX_ELEMENTS 64-bit values for each lane, within one operation. SCRATCH_COLUMNS holds a
+// builtin's.
 Ref scratch(Emitter *e, unsigned index);
 Ref spill(Emitter *e, unsigned index, Ref vector);
 Ref spill_widened(Emitter *e, Ref pointer, Ref vector);

@@ -42,7 +42,8 @@ void store_column(Emitter *e, Ref pointer, Ref vector) {
 
 Ref scratch(Emitter *e, unsigned index) {
   if (!e->scratch[index]) {
-    e->scratch[index] = variable(e->code, LLVMArrayType2(e->code->i64, (uint64_t)IR_MAX_ELEMENTS * WARP_SIZE));
+    uint64_t columns = index == SCRATCH_COLUMNS ? IR_MAX_BUILTIN_VALUES : IR_MAX_ELEMENTS;
+    e->scratch[index] = variable(e->code, LLVMArrayType2(e->code->i64, columns * WARP_SIZE));
     LLVMSetAlignment(e->scratch[index], 64);
   }
   return e->scratch[index];
@@ -50,7 +51,7 @@ Ref scratch(Emitter *e, unsigned index) {
 
 Ref lanes_struct(Emitter *e) {
   Code *code = e->code;
-  Ref lanes = scratch(e, SCRATCH_COUNT - 1);
+  Ref lanes = scratch(e, SCRATCH_LANES);
   store(code, advance_by(code, lanes, offsetof(Lanes, block)), e->block);
   store(code, advance_by(code, lanes, offsetof(Lanes, local)), e->local);
   store(code, advance_by(code, lanes, offsetof(Lanes, first_thread)), e->first_thread);

@@ -71,6 +71,9 @@ static Ref special_value(Emitter *e, IrSpecial special) {
   case IR_MULTIPROCESSOR: return read_field(e, i32, e->block, offsetof(Block, multiprocessor));
   case IR_MULTIPROCESSOR_COUNT: return read_field(e, i32, e->launch, offsetof(Launch, multiprocessor_count));
   case IR_DYNAMIC_SHARED_BYTES: return read_field(e, i32, e->launch, offsetof(Launch, dynamic_shared_bytes));
+  case IR_WORKSPACE_LOW:
+  case IR_WORKSPACE_HIGH:
+    return read_field(e, i32, e->launch, offsetof(Launch, workspace) + sizeof(uint32_t) * (special - IR_WORKSPACE_LOW));
   case IR_LAUNCH_NUMBER: return read_field(e, i32, e->launch, offsetof(Launch, number));
   default:
     return read_field(e, i32, e->launch, offsetof(Launch, grid_size) + sizeof(uint32_t) * (special - IR_GRID_SIZE_X));
@@ -94,18 +97,19 @@ static void emit_parameter_conversion(Emitter *e, const IrInst *inst) {
 }
 
 static void emit_builtin(Emitter *e, const IrInst *inst) {
-  _Static_assert(sizeof(BuiltinValues) <= sizeof(uint64_t) * IR_MAX_ELEMENTS * WARP_SIZE,
-                 "it lies in one scratch area");
   Code *code = e->code;
-  Ref values = scratch(e, 0);
-  count_slow_path(e, "builtin");
+  Ref columns = scratch(e, SCRATCH_COLUMNS);
+  count_slow_path(e, inst->mode == IR_BUILTIN_TEXTURE ? "texture" : "builtin");
   for (uint32_t i = 0; i < inst->arg_count; i++)
-    spill_widened(
-        e, advance_by(code, values, (int64_t)(offsetof(BuiltinValues, operands) + sizeof(uint64_t) * WARP_SIZE * i)),
-        vector_of(e, inst->args[i]));
-  call_native(code, "native_builtin", ARGUMENTS(int32(code, inst->mode), lanes_struct(e), active_bits(e), values));
-  if (inst->type != IR_VOID)
-    define_vector(e, inst, reload_narrowed(e, advance_by(code, values, offsetof(BuiltinValues, result)), inst->type));
+    store(code, advance_by(code, columns, i * (int64_t)sizeof(Column)), vector_of(e, inst->args[i]));
+  Ref results = advance_by(code, columns, inst->arg_count * (int64_t)sizeof(Column));
+  call_native(
+      code, "native_builtin",
+      ARGUMENTS(int32(code, inst->mode), int64(code, inst->bits), lanes_struct(e), active_bits(e), columns, results));
+  for (const IrInst *result = inst->next; result->op == IR_RESULT; result = result->next)
+    define_vector(
+        e, result,
+        load(code, vector_type(e, result->type), advance_by(code, results, (int64_t)(result->index * sizeof(Column)))));
 }
 
 static void emit_address(Emitter *e, const IrInst *inst) {
@@ -145,7 +149,7 @@ void emit_operation(Emitter *e, const IrInst *inst) {
     case IR_FENCE: emit_fence(e, inst->scope == IR_SCOPE_BLOCK ? IR_RELAXED : inst->order); break;
     case IR_ACTIVEMASK: define_scalar(e, inst, active_bits(e)); break;
     case IR_BUILTIN: emit_builtin(e, inst); break;
-    case IR_RESULT: // Its load has defined it.
+    case IR_RESULT: // Its load or builtin has defined it.
     case IR_SLEEP: break;
     default: fail(ERROR_INTERNAL, "the JIT cannot emit %s. This is a bug in Heddle", ir_ops[inst->op].name);
     }

@@ -146,9 +146,8 @@ static void call_directly(Lowering *l, IrBuilder *builder, const PtxFunction *fu
     ir_call(builder, ptx_callee(l, function), arguments.count, arguments.at, results);
     return;
   }
-  IrInst *value = ir_emit(builder, IR_BUILTIN, external->result, external->operands, arguments.at);
-  ir_with_mode(value, external->builtin);
-  if (external->result != IR_VOID) results[0] = value;
+  ir_builtin(builder, external->builtin, 0, external->operands, arguments.at, external->result,
+             external->result != IR_VOID, results);
   if (external->builtin != IR_BUILTIN_ASSERT) return;
   ptx_terminate(builder, IR_EXIT, 0);
   builder->block = ir_add_block(builder->function);

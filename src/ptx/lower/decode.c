@@ -6,8 +6,10 @@
 #include "ptx/lower/lowering.h"
 
 static const PtxOpcode *const families[] = {
-    ptx_move_opcodes,    ptx_memory_opcodes,  ptx_integer_opcodes, ptx_bit_opcodes,        ptx_float_opcodes,
-    ptx_compare_opcodes, ptx_convert_opcodes, ptx_control_opcodes, ptx_collective_opcodes,
+    ptx_move_opcodes,         ptx_memory_opcodes,          ptx_integer_opcodes, ptx_bit_opcodes,
+    ptx_float_opcodes,        ptx_compare_opcodes,         ptx_convert_opcodes, ptx_control_opcodes,
+    ptx_collective_opcodes,   ptx_half_arithmetic_opcodes, ptx_video_opcodes,   ptx_atomic_opcodes,
+    ptx_asynchronous_opcodes, ptx_matrix_opcodes,          ptx_texture_opcodes,
 };
 
 static _Noreturn void report(const Lowering *l, Text where, ErrorKind kind, const char *cause, const char *remedy) {

@@ -134,4 +134,6 @@ void ptx_call(Lowering *l);
 
 // The families of instructions. Each table ends with a row without a name.
 extern const PtxOpcode ptx_integer_opcodes[], ptx_bit_opcodes[], ptx_float_opcodes[], ptx_compare_opcodes[],
-    ptx_convert_opcodes[], ptx_move_opcodes[], ptx_memory_opcodes[], ptx_collective_opcodes[], ptx_control_opcodes[];
+    ptx_convert_opcodes[], ptx_move_opcodes[], ptx_memory_opcodes[], ptx_collective_opcodes[], ptx_control_opcodes[],
+    ptx_half_arithmetic_opcodes[], ptx_video_opcodes[], ptx_atomic_opcodes[], ptx_asynchronous_opcodes[],
+    ptx_matrix_opcodes[], ptx_texture_opcodes[];

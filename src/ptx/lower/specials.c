@@ -64,7 +64,8 @@ static const struct {
     {"%dynamic_smem_size", plain, IR_DYNAMIC_SHARED_BYTES},
     {"%total_smem_size %aggr_smem_size", after_static_shared, IR_DYNAMIC_SHARED_BYTES},
     // The address of a cooperative launch's workspace. Other launches have none.
-    {"%envreg1 %envreg2", constant, 0},
+    {"%envreg1", plain, IR_WORKSPACE_HIGH},
+    {"%envreg2", plain, IR_WORKSPACE_LOW},
 };
 
 static bool is_missing_special(Text name) {

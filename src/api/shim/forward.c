@@ -1,5 +1,5 @@
-// libcudart for major version MAJOR_VERSION. It has every name that NVIDIA's has, so any program loads; each leads
-// to libheddle.so's entry point, or to a message that there is none.
+// libcuda, or libcudart for major version MAJOR_VERSION. It has every name that NVIDIA's has, so any program loads;
+// each leads to libheddle.so's entry point, or to a message that there is none.
 #include "api/shim/x86_64.h"
 #include "api/versions.h"
 

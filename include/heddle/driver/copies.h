@@ -1,0 +1,2 @@
+// Copies and fills, in the driver API. Include <cuda.h>, not this.
+#pragma once

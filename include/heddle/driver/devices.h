@@ -1,0 +1,2 @@
+// Devices and their properties, in the driver API. Include <cuda.h>, not this.
+#pragma once

@@ -1,0 +1,2 @@
+// Graphs, in the driver API. Include <cuda.h>, not this.
+#pragma once

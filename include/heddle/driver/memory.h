@@ -1,0 +1,2 @@
+// Allocating memory, in the driver API. Include <cuda.h>, not this.
+#pragma once

@@ -1,0 +1,2 @@
+// Streams and events, in the driver API. Include <cuda.h>, not this.
+#pragma once

@@ -1,0 +1,92 @@
+// Devices and their properties, in the runtime API. Include <cuda_runtime_api.h>, not this.
+#pragma once
+
+enum cudaDeviceAttr {
+#define HEDDLE_ATTRIBUTE(name, value) cudaDevAttr##name = value,
+#include "heddle/attributes.h"
+#undef HEDDLE_ATTRIBUTE
+  cudaDevAttrMax
+};
+
+struct cudaDeviceProp {
+  char name[256];
+  cudaUUID_t uuid;
+  char luid[8];
+  unsigned luidDeviceNodeMask;
+  size_t totalGlobalMem;
+#define HEDDLE_PROPERTY(type, field, attribute) type field;
+#define HEDDLE_PROPERTIES(field, count, attribute) int field[count];
+#define HEDDLE_OLD_PROPERTY(type, field, attribute)
+#define HEDDLE_NEW_PROPERTY HEDDLE_PROPERTY
+#include "heddle/properties.h"
+  int reserved[56];
+};
+
+#define cudaCpuDeviceId (-1)
+#define cudaInvalidDeviceId (-2)
+
+#define cudaDeviceScheduleAuto 0x00
+#define cudaDeviceScheduleSpin 0x01
+#define cudaDeviceScheduleYield 0x02
+#define cudaDeviceScheduleBlockingSync 0x04
+#define cudaDeviceScheduleMask 0x07
+#define cudaDeviceMapHost 0x08
+#define cudaDeviceLmemResizeToMax 0x10
+#define cudaDeviceSyncMemops 0x80
+#define cudaDeviceMask 0xff
+#define cudaInitDeviceFlagsAreValid 0x01
+
+enum cudaComputeMode {
+  cudaComputeModeDefault,
+  cudaComputeModeExclusive,
+  cudaComputeModeProhibited,
+  cudaComputeModeExclusiveProcess
+};
+
+enum cudaFuncCache {
+  cudaFuncCachePreferNone,
+  cudaFuncCachePreferShared,
+  cudaFuncCachePreferL1,
+  cudaFuncCachePreferEqual
+};
+
+enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault,
+  cudaSharedMemBankSizeFourByte,
+  cudaSharedMemBankSizeEightByte
+};
+
+enum cudaLimit {
+  cudaLimitStackSize,
+  cudaLimitPrintfFifoSize,
+  cudaLimitMallocHeapSize,
+  cudaLimitDevRuntimeSyncDepth,
+  cudaLimitDevRuntimePendingLaunchCount,
+  cudaLimitMaxL2FetchGranularity,
+  cudaLimitPersistingL2CacheSize
+};
+
+cudaError_t cudaRuntimeGetVersion(int *version);
+cudaError_t cudaDriverGetVersion(int *version);
+cudaError_t cudaGetDeviceCount(int *count);
+cudaError_t cudaGetDevice(int *ordinal);
+cudaError_t cudaSetDevice(int ordinal);
+cudaError_t cudaInitDevice(int ordinal, unsigned device_flags, unsigned flags);
+cudaError_t cudaChooseDevice(int *ordinal, const struct cudaDeviceProp *wanted);
+cudaError_t cudaSetValidDevices(int *ordinals, int count);
+cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int ordinal);
+cudaError_t cudaDeviceCanAccessPeer(int *can, int ordinal, int peer);
+cudaError_t cudaSetDeviceFlags(unsigned flags);
+cudaError_t cudaGetDeviceFlags(unsigned *flags);
+cudaError_t cudaDeviceSetLimit(enum cudaLimit name, size_t value);
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit name);
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference);
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference);
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks);
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks);
+cudaError_t cudaDeviceSynchronize(void);
+cudaError_t cudaDeviceReset(void);
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int ordinal);
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int ordinal);

@@ -1,0 +1,2 @@
+// Graphs, in the runtime API. Include <cuda_runtime_api.h>, not this.
+#pragma once

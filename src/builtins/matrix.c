@@ -1,0 +1,5 @@
+#include "builtins/builtins.h"
+
+void builtin_matrix(const BuiltinCall *call) {
+  call->lanes->block->launch->services->fault(call->lanes->block, FAULT_TRAP, call->lanes->first_thread);
+}

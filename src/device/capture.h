@@ -1,0 +1,24 @@
+// Stream capture: while a stream's `capture` is set, the work given to it becomes the nodes of a graph.
+#pragma once
+#include "device/grid.h"
+#include "device/stream.h"
+
+// Comes before work is given to any stream. It fails for the legacy stream while a blocking one is being captured,
+// and for a capture that has been invalidated.
+Status capture_check_submission(Stream *stream);
+
+// Comes before a call that no capture can hold, such as an allocation or a wait for the whole context. It fails, and
+// invalidates the capture, if one that is under way forbids such calls from this thread.
+Status capture_check_unsafe_call(void);
+
+// These are for a stream that is being captured.
+Status capture_kernel(Stream *stream, Kernel *kernel, const GridShape *shape, void *const *arguments);
+Status capture_allocation(Stream *stream, size_t size, void **start);
+Status capture_release(Stream *stream, void *start);
+
+// For a device-side call. False if the running graph has no such handle.
+bool graph_set_condition(Stream *stream, uint64_t handle, uint32_t value);
+
+// Frees, outside any graph and once the caller has waited for the work that uses it, what a graph allocated.
+// That is memory of the kind MEMORY_GRAPH. False if none that is live starts there.
+bool graph_release_allocation(void *start);

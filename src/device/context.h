@@ -1,0 +1,66 @@
+// A context is one program's use of one device: it owns streams, events and memory, and fails as a whole. The runtime
+// uses each device's primary context, and the driver API may make more. Any thread may call.
+#pragma once
+#include "device/device.h"
+#include "device/handles.h"
+
+typedef enum Limit {
+  LIMIT_STACK,
+  LIMIT_PRINTF,
+  LIMIT_HEAP,
+  LIMIT_SYNC_DEPTH,
+  LIMIT_PENDING_LAUNCHES,
+  LIMIT_L2_FETCH,
+  LIMIT_PERSISTING_L2,
+  LIMIT_COUNT
+} Limit;
+
+typedef struct Context {
+  Handled handled;
+  uint32_t ordinal;
+  bool primary;
+  _Atomic(struct Stream *) legacy; // Made on first use.
+  // A reset restores the rest.
+  _Atomic uint64_t limits[LIMIT_COUNT];
+  atomic_uint flags, cache_preference; // The API's.
+  atomic_uint peers;                   // A bit for each device whose memory it has asked to reach.
+  _Atomic Status failure;              // Sticky: queued work is dropped and new work refused.
+  atomic_bool failure_seen;            // A call has returned it. Until then the program cannot know of it.
+} Context;
+
+// `ordinal` is below `device.count`. A primary context is never destroyed.
+Status context_primary(uint32_t ordinal, Context **context);
+Status context_create(uint32_t ordinal, Context **context);
+Status context_find(Handle handle, Context **context);
+
+bool context_any_was_made(void);
+
+// The calling thread's. NULL if it has none, or that one has been destroyed.
+Context *context_current(void);
+void context_make_current(Context *context);
+
+// Gives the calling thread the first device's primary context, unless it has one.
+Status context_choose(void);
+
+// `device_check_caller` and `context_choose`. Then gives the context's failure.
+Status context_enter(void);
+
+// Makes `status` the sticky failure, unless there is one already.
+void context_fail(Context *context, Status status);
+
+// Waits for all its work queued so far, and writes what that printed.
+Status context_synchronise(Context *context);
+
+// Destroys all that it owns, and forgets any failure. Variables get their initial values if it is primary.
+void context_reset(Context *context);
+void context_destroy(Context *context);
+
+// For other modules' objects: `forget` is called in each reset, once the context's work is done. A module registers
+// one, statically allocated, before it makes its first object; registering it again does nothing.
+typedef struct ContextOwner {
+  void (*forget)(Context *context);
+  struct ContextOwner *next;
+  atomic_bool registered;
+} ContextOwner;
+
+void context_add_owner(ContextOwner *owner);

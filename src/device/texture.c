@@ -1,0 +1,3 @@
+#include "device/texture.h"
+
+TextureTable device_textures;

@@ -1,0 +1,4 @@
+#pragma once
+#include "exec/texture.h"
+
+extern TextureTable device_textures;

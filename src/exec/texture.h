@@ -1,0 +1,5 @@
+#pragma once
+
+typedef struct TextureTable {
+  unsigned count;
+} TextureTable;

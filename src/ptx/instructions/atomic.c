@@ -1,0 +1,3 @@
+#include "ptx/lower/lowering.h"
+
+const PtxOpcode ptx_atomic_opcodes[] = {{0}};

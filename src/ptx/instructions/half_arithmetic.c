@@ -1,0 +1,3 @@
+#include "ptx/lower/lowering.h"
+
+const PtxOpcode ptx_half_arithmetic_opcodes[] = {{0}};

@@ -1,0 +1,75 @@
+"""Our headers have the toolkit's values, layouts and prototypes."""
+
+import json
+import re
+
+import pytest
+from support import ROOT, call, need
+
+HEADERS = ["cuda_runtime_api.h", "cuda.h"]
+OURS = re.compile(r"cuda|CU|cu[A-Z]")
+LISTS = (ROOT / "tests/fixtures/withdrawn").glob("*.txt")
+WITHDRAWN = {name for path in LISTS for name in re.sub(r"#.*", "", path.read_text()).split()}
+
+
+def clang(header, *options):
+    return call("clang-19", "-I", ROOT / "include", "-x", "c", *options, ROOT / "include" / header).stdout
+
+
+def declarations(header):
+    return json.loads(clang(header, "-fsyntax-only", "-Xclang", "-ast-dump=json"))["inner"]
+
+
+def members(record, prefix=""):
+    """The path to each field, through structures and unions that are defined in place."""
+    inner = None
+    for node in record.get("inner", []):
+        name = node.get("name", "")
+        if node["kind"] == "RecordDecl":
+            inner = node
+        elif node["kind"] == "FieldDecl" and not node.get("isBitfield") and not re.match("reserved|pad", name):
+            if name:
+                yield prefix + name
+            if inner and "[" not in node["type"]["qualType"]:
+                yield from members(inner, f"{prefix}{name}." if name else prefix)
+            inner = None
+
+
+def facts_of(header):
+    """C expressions for the value of each constant, and for the size and place of each field."""
+    facts = re.findall(r"#define ((?:cuda|CU)\w+) [^a-z\n]", clang(header, "-E", "-dM"))
+    for node in declarations(header):
+        if node["kind"] == "EnumDecl":
+            facts += [constant["name"] for constant in node["inner"] if OURS.match(constant.get("name", ""))]
+        elif node["kind"] == "RecordDecl" and node.get("completeDefinition") and OURS.match(node.get("name", "")):
+            record = f"{node['tagUsed']} {node['name']}"
+            facts.append(f"sizeof({record})")
+            for path in members(node):
+                facts += [f"offsetof({record}, {path})", f"sizeof((({record} *)0)->{path})"]
+    return [fact for fact in facts if not WITHDRAWN & set(re.findall(r"\w+", fact))]
+
+
+@pytest.mark.parametrize("header", HEADERS)
+def test_values_and_layouts(header, tmp_path):
+    need("nvcc")
+    facts = facts_of(header)
+    assert {"cudaErrorAssert", "CUDA_ERROR_ASSERT"} & set(facts)
+    assert "offsetof(struct CUuuid_st, bytes)" in facts
+    lines = "\n".join(f'printf("{fact} %lld\\n", (long long){fact});' for fact in facts)
+    source = tmp_path / "probe.c"
+    source.write_text(f"#include <stddef.h>\n#include <stdio.h>\n#include <{header}>\nint main(void) {{\n{lines}\n}}\n")
+    call("gcc", source, "-I", ROOT / "include", "-o", tmp_path / "ours")
+    call("nvcc", source, "-o", tmp_path / "theirs")
+    assert call(tmp_path / "ours").stdout.splitlines() == call(tmp_path / "theirs").stdout.splitlines()
+
+
+@pytest.mark.parametrize("header", HEADERS)
+def test_prototypes(header, tmp_path):
+    """A declaration that differs from the toolkit's does not compile beside it."""
+    need("nvcc")
+    functions = [node for node in declarations(header) if node["kind"] == "FunctionDecl"]
+    names = {node["name"]: node["type"]["qualType"] for node in functions if OURS.match(node["name"])}
+    assert {"cudaMalloc", "cuInit"} & set(names)
+    lines = [f"extern __typeof__({kind}) {name};" for name, kind in names.items() if name not in WITHDRAWN]
+    (tmp_path / "both.c").write_text("\n".join([f"#include <{header}>", *lines, ""]))
+    call("nvcc", "-c", tmp_path / "both.c", "-o", tmp_path / "both.o")

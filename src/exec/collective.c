@@ -1,4 +1,5 @@
 // A warp's collectives. Lanes match by operation, mode and members, wherever in the program they are.
+#include "exec/atomic.h"
 #include "exec/queues.h"
 #include "ir/evaluate_lanes.h"
 
@@ -17,15 +18,33 @@ static void shuffle(Exchange *restrict exchange, uint32_t mask) {
   }
 }
 
-static void ballot(Exchange *restrict exchange, uint32_t mask) {
-  uint32_t votes = mask & ~lanes_equal(exchange->operands[VALUE], 0);
-  ALL_LANES (lane) exchange->result[lane] ^= (exchange->result[lane] ^ votes) & (uint32_t)lane_fill(lane, mask);
+static void broadcast(Exchange *restrict exchange, uint32_t mask, uint32_t value) {
+  ALL_LANES (lane) exchange->result[lane] ^= (exchange->result[lane] ^ value) & (uint32_t)lane_fill(lane, mask);
+}
+
+static void match(Exchange *restrict exchange, uint32_t mask) {
+  const uint32_t *values = exchange->operands[VALUE];
+  for (uint32_t rest = mask, peers; rest; rest &= ~peers) {
+    peers = rest & lanes_equal(values, values[lowest_member(rest)]);
+    EACH_LANE (lane, peers) exchange->result[lane] = peers;
+  }
+}
+
+static void reduce(Exchange *restrict exchange, uint32_t mask, IrAtomic atomic) {
+  AtomicForm form = {.mode = (uint8_t)atomic, .type = IR_I32};
+  uint64_t total = ir_atomic_identity(atomic, 32);
+  EACH_LANE (lane, mask) total = atomic_result(form, total, exchange->operands[VALUE][lane], 0);
+  broadcast(exchange, mask, (uint32_t)total);
 }
 
 // Gives a result to the lanes that take part. Others may not have read their last one yet.
 static void compute(Warp *warp, const Waiter *collective, uint32_t mask) {
-  if (collective->op == IR_SHUFFLE) shuffle(&warp->exchange, mask);
-  else if (collective->op == IR_BALLOT) ballot(&warp->exchange, mask);
+  Exchange *exchange = &warp->exchange;
+  if (collective->op == IR_SYNCWARP) return;
+  if (collective->op == IR_BALLOT) broadcast(exchange, mask, mask & ~lanes_equal(exchange->operands[VALUE], 0));
+  else if (collective->mode < IR_SHUFFLE_MATCH) shuffle(exchange, mask);
+  else if (collective->mode == IR_SHUFFLE_MATCH) match(exchange, mask);
+  else reduce(exchange, mask, collective->mode - IR_SHUFFLE_REDUCE);
 }
 
 static bool matches(const Waiter *a, const Waiter *b) {

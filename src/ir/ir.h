@@ -98,6 +98,23 @@ typedef enum IrAtomic {
   IR_ATOMIC_FADD, // To nearest. An f32 sum in global memory flushes its inputs and its result.
 } IrAtomic;
 
+// What a shuffle gives a thread, from the values of the members that take part.
+typedef enum IrShuffle {
+  IR_SHUFFLE_UP, // These four give the source's value, and differ only in which others they match.
+  IR_SHUFFLE_DOWN,
+  IR_SHUFFLE_BUTTERFLY,
+  IR_SHUFFLE_INDEX,
+  IR_SHUFFLE_MATCH,  // The set of those whose value equals the source's. The source is the thread's own lane.
+  IR_SHUFFLE_REDUCE, // Plus an IrAtomic from add to umax: all the values, combined by it. The source is 0.
+} IrShuffle;
+
+// The value that changes nothing under an atomic from add to umax, in its low `bits`.
+static inline uint64_t ir_atomic_identity(IrAtomic atomic, unsigned bits) {
+  uint64_t sign = UINT64_C(1) << (bits - 1);
+  if (atomic == IR_ATOMIC_AND || atomic == IR_ATOMIC_UMIN) return sign | (sign - 1);
+  return atomic == IR_ATOMIC_SMIN ? sign - 1 : atomic == IR_ATOMIC_SMAX ? sign : 0;
+}
+
 // The three axes of each kind are consecutive.
 typedef enum IrSpecial {
   IR_THREAD_X,

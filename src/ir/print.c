@@ -44,6 +44,9 @@ static const char *mode_name(const IrInst *inst) {
   case IR_ICMP: return int_conditions[inst->mode];
   case IR_FCMP: return float_conditions[inst->mode];
   case IR_ATOMIC: return atomics[inst->mode];
+  case IR_SHUFFLE:
+    if (inst->mode >= IR_SHUFFLE_REDUCE) return atomics[inst->mode - IR_SHUFFLE_REDUCE];
+    return inst->mode == IR_SHUFFLE_MATCH ? "match" : NULL;
   case IR_SPECIAL: return specials[inst->mode];
   case IR_BUILTIN: return builtins[inst->mode];
   case IR_CLOCK: return inst->mode == IR_CYCLES ? "cycles" : "nanoseconds";

@@ -1,4 +1,6 @@
 // Atomics. A block runs on one worker, so those on shared memory are plain reads and writes.
+#include "jit/emit/atomic.h"
+
 #include "jit/emit/access.h"
 
 static Ref combine(Code *code, IrAtomic mode, Ref old, Ref operand, Ref desired, bool flushes) {
@@ -42,9 +44,10 @@ static Native native_form(IrAtomic mode) {
   return forms[mode];
 }
 
-static uint64_t identity(IrAtomic mode, unsigned bits) {
-  if (mode == IR_ATOMIC_AND || mode == IR_ATOMIC_UMIN) return UINT64_MAX;
-  return mode == IR_ATOMIC_SMIN ? low_bits(bits - 1) : mode == IR_ATOMIC_SMAX ? UINT64_C(1) << (bits - 1) : 0;
+Ref reduce_lanes(Code *code, IrAtomic mode, Ref values, Ref mask) {
+  Type type = LLVMTypeOf(values);
+  Ref neutral = constant_int(type, ir_atomic_identity(mode, LLVMGetIntTypeWidth(element_of(type))));
+  return INTRINSIC(code, native_form(mode).reduction, mask ? choose(code, mask, values, neutral) : values);
 }
 
 static const LLVMAtomicOrdering ordering = LLVMAtomicOrderingSequentiallyConsistent;
@@ -113,8 +116,7 @@ static void apply_lane_by_lane(Emitter *e, const IrInst *inst) {
 
 // Lanes that update one address and ignore the old value first combine among themselves.
 static void apply_reduced(Emitter *e, const IrInst *inst) {
-  Ref neutral = constant_int(vector_type(e, inst->type), identity(inst->mode, ir_bits(inst->type)));
-  Ref total = INTRINSIC(e->code, native_form(inst->mode).reduction, blend(e, vector_of(e, inst->args[1]), neutral));
+  Ref total = reduce_lanes(e->code, inst->mode, vector_of(e, inst->args[1]), e->mask);
   apply(e, inst, lane_pointer(e, inst, 0), total, NULL);
 }
 

@@ -1,5 +1,5 @@
 // Warp operations whose members are all here: each is either active, or has exited or is about to.
-#include "jit/emit/emit.h"
+#include "jit/emit/atomic.h"
 
 static bool names_every_lane(const IrInst *collective) { return ir_is_const(collective->args[0], UINT32_MAX); }
 
@@ -79,8 +79,50 @@ static Ref shuffle_result(Emitter *e, const IrInst *inst) {
   return result;
 }
 
+// Each lane's comparison is independent of the last, so this beats a loop over the distinct values unless they are few.
+static Ref match_result(Emitter *e, const IrInst *inst) {
+  Code *code = e->code;
+  Ref values = vector_of(e, inst->args[1]), peers = spill(e, 0, values);
+  EMIT_EACH_LANE (e, loop) {
+    Ref own = element_at(code, code->i32, peers, loop.lane);
+    Ref equal = compare(code, LLVMIntEQ, values, splat(code, load(code, code->i32, own), WARP_SIZE));
+    store(code, own, mask_to_bits(code, equal));
+  }
+  Ref present = binary(code, LLVMAnd, vector_of(e, inst->args[0]), splat(code, active_bits(e), WARP_SIZE));
+  return binary(code, LLVMAnd, load(code, LLVMTypeOf(values), peers), present);
+}
+
+static Ref reduce_over(Emitter *e, const IrInst *inst, Ref mask) {
+  return reduce_lanes(e->code, inst->mode - IR_SHUFFLE_REDUCE, vector_of(e, inst->args[1]), mask);
+}
+
+// One reduction for each set of members that the lanes name.
+static Ref reduce_result(Emitter *e, const IrInst *inst) {
+  Code *code = e->code;
+  if (shape_is_uniform(shape_of(e, inst->args[0]))) return splat(code, reduce_over(e, inst, e->mask), WARP_SIZE);
+  Ref members = vector_of(e, inst->args[0]), rest = variable(code, code->i32);
+  Ref totals = variable(code, LLVMTypeOf(members));
+  write_variable(code, totals, vector_of(e, inst->args[1]));
+  write_variable(code, rest, active_bits(e));
+  Label top = new_label(code), done = new_label(code);
+  jump(code, top);
+  place_label(code, top);
+  Ref first = INTRINSIC(code, "llvm.cttz", read_variable(code, rest), constant_int(code->i1, 1));
+  Ref key = LLVMBuildExtractElement(code->builder, members, first, "");
+  Ref group = binary(code, LLVMAnd, active_mask(e), compare(code, LLVMIntEQ, members, splat(code, key, WARP_SIZE)));
+  Ref total = splat(code, reduce_over(e, inst, group), WARP_SIZE);
+  write_variable(code, totals, choose(code, group, total, read_variable(code, totals)));
+  write_variable(code, rest, binary(code, LLVMXor, read_variable(code, rest), mask_to_bits(code, group)));
+  branch(code, compare_int(code, LLVMIntNE, read_variable(code, rest), 0), top, done);
+  place_label(code, done);
+  return read_variable(code, totals);
+}
+
 Ref collective_result(Emitter *e, const IrInst *inst) {
-  if (inst->op == IR_SHUFFLE) return shuffle_result(e, inst);
+  if (inst->op == IR_SHUFFLE)
+    return inst->mode < IR_SHUFFLE_MATCH    ? shuffle_result(e, inst)
+           : inst->mode == IR_SHUFFLE_MATCH ? match_result(e, inst)
+                                            : reduce_result(e, inst);
   return binary(e->code, LLVMAnd, splat(e->code, vote_bits(e, vector_of(e, inst->args[1])), WARP_SIZE),
                 vector_of(e, inst->args[0]));
 }

@@ -1,8 +1,7 @@
 // What the threads of a warp or of a block do together.
 #include "ptx/lower/lowering.h"
 
-enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX };
-enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT };
+enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT, VOTE_MATCH, VOTE_ELECT };
 enum { REDUCE_AND, REDUCE_OR, REDUCE_COUNT };
 
 static IrInst *active_lanes(IrBuilder *b) { return ir_emit(b, IR_ACTIVEMASK, IR_I32, 0, NULL); }
@@ -18,6 +17,10 @@ static IrInst *compare_with_zero(IrBuilder *b, IrIntCondition condition, IrInst 
 
 static void lower_activemask(Lowering *l) { ptx_result(l, active_lanes(l->builder)); }
 
+static IrInst *shuffle(IrBuilder *b, int mode, IrInst *mask, IrInst *value, IrInst *source) {
+  return ir_with_mode(ir_emit(b, IR_SHUFFLE, IR_I32, 3, (IrInst *[]){mask, value, source}), (unsigned)mode);
+}
+
 static void lower_shfl(Lowering *l) {
   IrBuilder *b = l->builder;
   int mode = ptx_need_choice(l, ".up .down .bfly .idx");
@@ -27,13 +30,12 @@ static void lower_shfl(Lowering *l) {
   IrInst *within = ir_binary_int(b, IR_XOR, segment, WARP_SIZE - 1);
   IrInst *first = ir_binary(b, IR_AND, lane, segment);
   IrInst *bound = ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, control, within));
-  IrInst *source = mode == SHUFFLE_INDEX ? ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, distance, within))
+  IrInst *source = mode == IR_SHUFFLE_INDEX ? ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, distance, within))
                                          : ir_binary(b, (const IrOp[]){IR_SUB, IR_ADD, IR_XOR}[mode], lane, distance);
-  IrInst *in_range = ir_icmp(b, mode == SHUFFLE_UP ? IR_SGE : IR_SLE, source, bound);
+  IrInst *in_range = ir_icmp(b, mode == IR_SHUFFLE_UP ? IR_SGE : IR_SLE, source, bound);
   source = ir_select(b, in_range, source, lane);
   IrInst *value = ptx_source(l, 1);
-  value = ir_emit(b, IR_SHUFFLE, IR_I32, 3, (IrInst *[]){members(l, 4), value, source});
-  ptx_result_pair(l, ir_with_mode(value, (unsigned)mode), in_range);
+  ptx_result_pair(l, shuffle(b, mode, members(l, 4), value, source), in_range);
 }
 
 static IrInst *ballot(IrBuilder *b, int mode, IrInst *mask, IrInst *vote) {
@@ -51,6 +53,52 @@ static void lower_vote(Lowering *l) {
   if (mode == VOTE_UNIFORM)
     result = ir_binary(b, IR_OR, result, compare_with_zero(b, IR_EQ, ballot(b, mode, mask, ir_not(b, vote))));
   ptx_result(l, result);
+}
+
+static IrInst *synchronised_members(Lowering *l, uint32_t index) {
+  ptx_need_choice(l, ".sync");
+  return ptx_source_as(l, index, PTX_B32);
+}
+
+static IrInst *reduce(IrBuilder *b, IrAtomic atomic, IrInst *mask, IrInst *value) {
+  return shuffle(b, (int)(IR_SHUFFLE_REDUCE + atomic), mask, value, ir_int(b, IR_I32, 0));
+}
+
+static void lower_redux(Lowering *l) {
+  IrAtomic atomic = l->type == PTX_B32    ? IR_ATOMIC_AND + ptx_need_choice(l, ".and .or .xor")
+                    : ptx_take(l, ".add") ? IR_ATOMIC_ADD
+                    : l->type == PTX_S32  ? IR_ATOMIC_SMIN + ptx_need_choice(l, ".min .max")
+                                          : IR_ATOMIC_UMIN + ptx_need_choice(l, ".min .max");
+  IrInst *value = ptx_source(l, 1);
+  ptx_result(l, reduce(l->builder, atomic, synchronised_members(l, 2), value));
+}
+
+// Gives the lanes that hold the same word or, for `all`, whether every lane does.
+static IrInst *match_word(IrBuilder *b, bool all, IrInst *mask, IrInst *value) {
+  IrInst *word = ir_resize(b, IR_I32, value, false);
+  if (!all) return shuffle(b, IR_SHUFFLE_MATCH, mask, word, ptx_lane(b));
+  IrInst *common = reduce(b, IR_ATOMIC_AND, mask, word);
+  return ir_icmp(b, IR_EQ, common, reduce(b, IR_ATOMIC_OR, mask, word));
+}
+
+static void lower_match(Lowering *l) {
+  IrBuilder *b = l->builder;
+  bool all = ptx_need_choice(l, ".any .all");
+  IrInst *value = ptx_source(l, 1), *mask = synchronised_members(l, 2), *same = match_word(b, all, mask, value);
+  if (l->type == PTX_B64)
+    same = ir_binary(b, IR_AND, same, match_word(b, all, mask, ir_binary_int(b, IR_LSHR, value, 32)));
+  l->type = PTX_B32;
+  if (all) ptx_result_pair(l, ballot(b, VOTE_MATCH, mask, same), same);
+  else ptx_result(l, same);
+}
+
+// The lowest member that has not exited wins.
+static void lower_elect(Lowering *l) {
+  IrBuilder *b = l->builder;
+  IrInst *present = ballot(b, VOTE_ELECT, synchronised_members(l, 1), ir_int(b, IR_I1, 1));
+  IrInst *leader = ir_unary(b, IR_CLZ, ir_unary(b, IR_BITREVERSE, present));
+  l->type = PTX_B32;
+  ptx_result_pair(l, leader, ir_icmp(b, IR_EQ, leader, ptx_lane(b)));
 }
 
 // The barrier's number is operand `first`, and a count of threads may follow it.
@@ -90,6 +138,9 @@ const PtxOpcode ptx_collective_opcodes[] = {
     {"activemask", lower_activemask, TYPE_B32, 0},
     {"shfl", lower_shfl, TYPE_B32, 0},
     {"vote", lower_vote, TYPE_PRED | TYPE_B32, 0},
+    {"match", lower_match, TYPE_B32 | TYPE_B64, 0},
+    {"redux", lower_redux, TYPE_B32 | TYPES_INTEGER_32, 0},
+    {"elect", lower_elect, 0, 0},
     {"bar", lower_barrier, 0, 0},
     {"barrier", lower_barrier, 0, 0},
     {0},

@@ -1,22 +1,69 @@
+// Checks copies and fills, and decides when each must be complete.
 #include "api/copies.h"
 
-#include "device/memory.h"
+#include "device/array.h"
 #include "device/module.h"
 #include "device/transfer.h"
 
-// Finds the kind of memory that a box is in: 0 for the host's pageable memory. Returns false if it overruns.
-static bool locate(const Pitched *box, const Transfer *transfer, MemoryKind *kind) {
+static bool fits(size_t start, size_t count, size_t limit) { return start <= limit && count <= limit - start; }
+
+// Finds the object that a box is in, of kind 0 for the host's pageable memory. Returns false if it overruns.
+static bool locate(const Pitched *box, const Transfer *transfer, MemoryObject *object) {
   size_t slices, rows, span;
   if (!box->start || __builtin_mul_overflow(box->slice_pitch, transfer->depth - 1, &slices) ||
       __builtin_mul_overflow(box->row_pitch, transfer->height - 1, &rows) ||
       __builtin_add_overflow(slices, rows, &span) || __builtin_add_overflow(span, transfer->width, &span))
     return false;
-  MemoryObject object = memory_find(box->start);
-  *kind = object.kind;
-  return object.kind ? memory_holds(object, box->start, span) : span <= PTRDIFF_MAX;
+  *object = memory_find(box->start);
+  return object->kind ? memory_holds(*object, box->start, span) : span <= PTRDIFF_MAX;
 }
 
-static bool is_empty(const Transfer *transfer) { return !transfer->width || !transfer->height || !transfer->depth; }
+static Pitched moved(Pitched box, struct cudaPos at) {
+  box.start = (char *)((uintptr_t)box.start + at.z * box.slice_pitch + at.y * box.row_pitch + at.x);
+  return box;
+}
+
+static cudaError_t place_in_array(const CopyEnd *end, struct cudaExtent extent, Pitched *box) {
+  Array *array;
+  CHECK(array_find(end->array, false, &array));
+  struct cudaPos at = end->at;
+  Pitched texels = array->texels;
+  REQUIRE_VALID(fits(at.y, extent.height, array_extent(&array->shape, 1)) &&
+                fits(at.z, extent.depth, array_extent(&array->shape, 2)) && at.x < texels.row_pitch);
+  REQUIRE_VALID(
+      fits(at.x, extent.width, end->runs_on ? texels.slice_pitch - at.y * texels.row_pitch : texels.row_pitch));
+  *box = moved(texels, at);
+  return cudaSuccess;
+}
+
+static cudaError_t place(const CopyEnd *end, struct cudaExtent extent, Pitched *box) {
+  if (end->array) return place_in_array(end, extent, box);
+  struct cudaPitchedPtr memory = end->memory;
+  REQUIRE_VALID(memory.ptr);
+  REQUIRE(extent.width <= memory.pitch, cudaErrorInvalidPitchValue);
+  REQUIRE_VALID(fits(end->at.x, extent.width, memory.pitch));
+  REQUIRE_VALID((!end->at.z && extent.depth == 1) || fits(end->at.y, extent.height, memory.ysize));
+  *box = moved((Pitched){memory.ptr, memory.pitch, memory.pitch * memory.ysize}, end->at);
+  return cudaSuccess;
+}
+
+cudaError_t copy_resolve(const Copy *copy, ResolvedCopy *resolved) {
+  enum cudaMemcpyKind kind = copy->kind;
+  bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  bool arrays_on_device = (to_device || !copy->to.array) && (from_device || !copy->from.array);
+  REQUIRE(kind == cudaMemcpyDefault || (kind < cudaMemcpyDefault && arrays_on_device), cudaErrorInvalidMemcpyDirection);
+  Transfer *transfer = &resolved->transfer;
+  *resolved = (ResolvedCopy){
+      .transfer = {.width = copy->extent.width, .height = copy->extent.height, .depth = copy->extent.depth}};
+  if (transfer_is_empty(transfer)) return cudaSuccess;
+  TRY(place(&copy->to, copy->extent, &transfer->to));
+  TRY(place(&copy->from, copy->extent, &transfer->from));
+  REQUIRE_VALID(locate(&transfer->to, transfer, &resolved->to) && locate(&transfer->from, transfer, &resolved->from));
+  // A side that is said to be the device's must be memory that the device knows.
+  REQUIRE_VALID((resolved->to.kind || !to_device) && (resolved->from.kind || !from_device));
+  return cudaSuccess;
+}
 
 static TransferTiming copy_timing(MemoryKind to, MemoryKind from, bool asynchronous) {
   if (!asynchronous)
@@ -25,85 +72,106 @@ static TransferTiming copy_timing(MemoryKind to, MemoryKind from, bool asynchron
   return from ? TRANSFER_QUEUED : TRANSFER_STAGED;
 }
 
-static cudaError_t copy_box(Transfer transfer, enum cudaMemcpyKind kind, Queueing queueing) {
+static bool is_on_other_device(const MemoryObject *object, const Stream *stream) {
+  return (object->kind & MEMORY_DEVICE_ONLY) && object->context && object->context->ordinal != stream->context->ordinal;
+}
+
+cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   Stream *stream;
+  ResolvedCopy resolved;
   CHECK(api_stream(queueing.stream, &stream));
-  REQUIRE(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
-  if (is_empty(&transfer)) return cudaSuccess;
-  REQUIRE(transfer.width <= transfer.to.row_pitch && transfer.width <= transfer.from.row_pitch,
-          cudaErrorInvalidPitchValue);
-  MemoryKind to = 0, from = 0;
-  REQUIRE_VALID(locate(&transfer.to, &transfer, &to) && locate(&transfer.from, &transfer, &from));
-  // A side that is said to be the device's must be memory that the device knows.
-  REQUIRE_VALID(to || (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToDevice));
-  REQUIRE_VALID(from || (kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyDeviceToDevice));
-  return api_finish(transfer_submit(stream, transfer, copy_timing(to, from, queueing.asynchronous)));
+  TRY(copy_resolve(copy, &resolved));
+  if (transfer_is_empty(&resolved.transfer)) return cudaSuccess;
+  TransferTiming timing = copy_timing(resolved.to.kind, resolved.from.kind, queueing.asynchronous);
+  // A synchronous copy is ordered with the earlier and later work of each device whose memory it touches.
+  const MemoryObject *ends[] = {&resolved.to, &resolved.from};
+  for (int i = 0; i < 2 && !queueing.asynchronous; i++) {
+    if (!is_on_other_device(ends[i], stream)) continue;
+    CHECK(context_synchronise(ends[i]->context));
+    timing = TRANSFER_WAITED;
+  }
+  return api_finish(transfer_submit(stream, resolved.transfer, timing));
 }
 
-cudaError_t copy_2d(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,
-                    enum cudaMemcpyKind kind, Queueing queueing) {
-  Transfer transfer = {
-      .to = {to, to_pitch, 0}, .from = {(char *)from, from_pitch, 0}, .width = width, .height = height, .depth = 1};
-  return copy_box(transfer, kind, queueing);
+cudaError_t copy_2d(CopyEnd to, CopyEnd from, size_t width, size_t height, enum cudaMemcpyKind kind,
+                    Queueing queueing) {
+  return copy_submit(&(Copy){to, from, {width, height, 1}, kind}, queueing);
 }
 
-static bool place_box(struct cudaPitchedPtr memory, struct cudaPos at, struct cudaExtent extent, Pitched *box) {
-  size_t slice_pitch = memory.pitch * memory.ysize;
-  uintptr_t start = (uintptr_t)memory.ptr + at.z * slice_pitch + at.y * memory.pitch + at.x;
-  *box = (Pitched){(char *)start, memory.pitch, slice_pitch};
-  bool uses_slices = at.z || extent.depth > 1;
-  return (!at.x || at.x + extent.width <= memory.pitch) && (!uses_slices || at.y + extent.height <= memory.ysize);
+cudaError_t copy_1d(CopyEnd to, CopyEnd from, size_t size, enum cudaMemcpyKind kind, Queueing queueing) {
+  to.runs_on = from.runs_on = true;
+  return copy_2d(to, from, size, 1, kind, queueing);
 }
 
-cudaError_t copy_3d(const struct cudaMemcpy3DParms *copy, Queueing queueing) {
-  REQUIRE_VALID(copy);
-  if (copy->srcArray || copy->dstArray) return api_refuse("copying to or from a CUDA array");
-  Transfer transfer = {.width = copy->extent.width, .height = copy->extent.height, .depth = copy->extent.depth};
-  REQUIRE_VALID(place_box(copy->dstPtr, copy->dstPos, copy->extent, &transfer.to) &&
-                place_box(copy->srcPtr, copy->srcPos, copy->extent, &transfer.from));
-  return copy_box(transfer, copy->kind, queueing);
+cudaError_t resolve_copy_3d(const struct cudaMemcpy3DParms *parameters, Transfer *transfer) {
+  Copy copy;
+  ResolvedCopy resolved;
+  TRY(copy_of_runtime(parameters, &copy));
+  TRY(copy_resolve(&copy, &resolved));
+  *transfer = resolved.transfer;
+  return cudaSuccess;
 }
 
-static cudaError_t locate_in_symbol(const void *symbol, size_t size, size_t offset, char **address) {
+cudaError_t resolve_symbol(const void *symbol, size_t size, size_t offset, enum cudaMemcpyKind kind, bool written,
+                           void **address) {
   void *start;
   size_t total;
   CHECK(context_enter());
   CHECK(module_find_variable(symbol, &start, &total));
-  REQUIRE_VALID(offset <= total && size <= total - offset);
+  REQUIRE_VALID(fits(offset, size, total));
+  REQUIRE(kind != cudaMemcpyHostToHost && kind != (written ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice),
+          cudaErrorInvalidMemcpyDirection);
   *address = (char *)start + offset;
   return cudaSuccess;
 }
 
-cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset, enum cudaMemcpyKind kind,
-                           Queueing queueing) {
-  char *to = NULL;
-  TRY(locate_in_symbol(symbol, size, offset, &to));
-  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost, cudaErrorInvalidMemcpyDirection);
-  return copy_2d(to, size, from, size, size, 1, kind, queueing);
+typedef struct Fill {
+  struct cudaPitchedPtr to;
+  struct cudaExtent extent; // Its width is in elements.
+  uint32_t value;
+  size_t element_bytes;
+} Fill;
+
+static cudaError_t resolve_fill(Fill fill, Transfer *transfer, MemoryObject *object) {
+  size_t bytes = fill.element_bytes;
+  REQUIRE_VALID(bytes == 1 || bytes == 2 || bytes == 4);
+  *transfer = (Transfer){.to = {fill.to.ptr, fill.to.pitch, fill.to.pitch * fill.to.ysize},
+                         .height = fill.extent.height,
+                         .depth = fill.extent.depth,
+                         .value = bytes == 1   ? (uint8_t)fill.value * 0x01010101U
+                                  : bytes == 2 ? (uint16_t)fill.value * 0x00010001U
+                                               : fill.value};
+  REQUIRE_VALID(!__builtin_mul_overflow(fill.extent.width, bytes, &transfer->width));
+  if (transfer_is_empty(transfer)) return cudaSuccess;
+  bool one_row = transfer->height == 1 && transfer->depth == 1;
+  REQUIRE_VALID(one_row || (transfer->width <= fill.to.pitch && fill.to.pitch % bytes == 0));
+  REQUIRE_VALID((transfer->depth == 1 || transfer->height <= fill.to.ysize) && (uintptr_t)fill.to.ptr % bytes == 0);
+  REQUIRE_VALID(locate(&transfer->to, transfer, object) && object->kind);
+  return cudaSuccess;
 }
 
-cudaError_t copy_from_symbol(void *to, const void *symbol, size_t size, size_t offset, enum cudaMemcpyKind kind,
-                             Queueing queueing) {
-  char *from = NULL;
-  TRY(locate_in_symbol(symbol, size, offset, &from));
-  REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice, cudaErrorInvalidMemcpyDirection);
-  return copy_2d(to, size, from, size, size, 1, kind, queueing);
-}
-
-cudaError_t fill_3d(struct cudaPitchedPtr to, int value, struct cudaExtent extent, Queueing queueing) {
+static cudaError_t submit_fill(Fill fill, Queueing queueing) {
   Stream *stream;
+  Transfer transfer = {0};
+  MemoryObject object = {0};
   CHECK(api_stream(queueing.stream, &stream));
-  Transfer transfer = {
-      .width = extent.width, .height = extent.height, .depth = extent.depth, .value = (uint8_t)value * 0x01010101U};
-  if (is_empty(&transfer)) return cudaSuccess;
-  MemoryKind kind = 0;
-  REQUIRE_VALID(place_box(to, (struct cudaPos){0}, extent, &transfer.to) && locate(&transfer.to, &transfer, &kind));
-  REQUIRE_VALID(kind && (extent.width <= to.pitch || (extent.height == 1 && extent.depth == 1)));
-  bool waits = !queueing.asynchronous && !(kind & MEMORY_DEVICE_ONLY);
+  TRY(resolve_fill(fill, &transfer, &object));
+  if (transfer_is_empty(&transfer)) return cudaSuccess;
+  bool waits = !queueing.asynchronous && !(object.kind & MEMORY_DEVICE_ONLY);
   return api_finish(transfer_submit(stream, transfer, waits ? TRANSFER_WAITED : TRANSFER_QUEUED));
 }
 
-cudaError_t fill_2d(void *to, size_t pitch, int value, size_t width, size_t height, Queueing queueing) {
-  return fill_3d((struct cudaPitchedPtr){to, pitch, width, height}, value, (struct cudaExtent){width, height, 1},
-                 queueing);
+cudaError_t resolve_fill_2d(void *to, size_t pitch, uint32_t value, size_t element_bytes, size_t width, size_t height,
+                            Transfer *transfer) {
+  return resolve_fill((Fill){{to, pitch, 0, 0}, {width, height, 1}, value, element_bytes}, transfer,
+                      &(MemoryObject){0});
+}
+
+cudaError_t fill_2d(void *to, size_t pitch, uint32_t value, size_t element_bytes, size_t width, size_t height,
+                    Queueing queueing) {
+  return submit_fill((Fill){{to, pitch, 0, 0}, {width, height, 1}, value, element_bytes}, queueing);
+}
+
+cudaError_t fill_3d(struct cudaPitchedPtr to, int value, struct cudaExtent extent, Queueing queueing) {
+  return submit_fill((Fill){to, extent, (uint32_t)value, 1}, queueing);
 }

@@ -8,7 +8,7 @@ typedef struct Block Block;
 typedef struct Lanes Lanes;
 
 typedef enum Fault {
-  FAULT_TRAP, // These three are in the order of IrTrap.
+  FAULT_TRAP, // These four are in the order of IrTrap.
   FAULT_BAD_CALL,
   FAULT_BAD_BRANCH,
   FAULT_STACK_OVERFLOW,
@@ -53,7 +53,7 @@ typedef struct Launch {
 
 // Engines do not check shared and local addresses. Instead the device keeps everything of the program's at
 // least BLOCK_GUARD_BYTES away from `shared` and `local`, so that a wild one faults. The BLOCK_SLACK_BYTES
-// on either side of shared memory can be read and written.
+// on either side of shared memory can be read and written. Those after it hold the reserved shared memory.
 #define BLOCK_GUARD_BYTES (UINT64_C(1) << 31)
 enum { BLOCK_SLACK_BYTES = 4096 };
 

@@ -8,3 +8,6 @@ BUILTIN(FREE, free)               // (pointer)
 BUILTIN(DEVICE_CALL, device_call) // A call of the device-side runtime. See ir/device_calls.h.
 BUILTIN(TEXTURE, texture)         // A read, write or query of a texture or a surface. See ir/texture_form.h.
 BUILTIN(MATRIX, matrix)           // A whole warp's operation on matrices. See ir/matrix_form.h.
+BUILTIN(BULK_COPY, bulk_copy)     // (to, from, i32 bytes)
+BUILTIN(BULK_REDUCE, bulk_reduce) // (to, from, i32 bytes). The form is an IrAtomic, plus its IrType shifted by 8.
+BUILTIN(WIDE_ATOMIC, wide_atomic) // IR_ATOMIC for 128 bits, with each value as two i64. The form is exchange or CAS.

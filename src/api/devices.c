@@ -1,83 +1,163 @@
-// Choosing, configuring and resetting the device. There is one, whose ordinal is 0.
+// Choosing, configuring and resetting devices, and access between them.
+#include "api/devices.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
-#include "api/api.h"
 #include "base/bits.h"
+#include "cuda.h"
+#include "device/capture.h"
 
-static cudaError_t answer(int *result, int value) {
+enum { MAX_SYNC_DEPTH = 24, MAX_L2_FETCH_BYTES = 128 };
+
+cudaError_t api_answer(int *result, int value) {
   REQUIRE_VALID(result);
   *result = value;
   return cudaSuccess;
 }
 
-static cudaError_t check_ordinal(int ordinal) {
+cudaError_t api_check_device(int ordinal) {
   CHECK(device_configure());
+  REQUIRE(device.count, cudaErrorNoDevice);
+  TRY(cuInit(0));
   REQUIRE(ordinal >= 0 && (uint32_t)ordinal < device.count, cudaErrorInvalidDevice);
   return cudaSuccess;
 }
 
-cudaError_t cudaRuntimeGetVersion(int *version) { return answer(version, CUDART_VERSION); }
-cudaError_t cudaDriverGetVersion(int *version) { return answer(version, CUDART_VERSION); }
+cudaError_t api_primary_context(int ordinal, Context **context) {
+  TRY(api_check_device(ordinal));
+  return api_finish(context_primary(ordinal, context));
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version) { return api_answer(version, CUDART_VERSION); }
+cudaError_t cudaDriverGetVersion(int *version) { return api_answer(version, CUDART_VERSION); }
 
 cudaError_t cudaGetDeviceCount(int *count) {
-  TRY(answer(count, device_configure() ? 0 : (int)device.count));
-  return api_finish(device_configure());
+  TRY(api_answer(count, device_configure() ? 0 : (int)device.count));
+  return api_check_device(0);
 }
 
 cudaError_t cudaGetDevice(int *ordinal) {
-  CHECK(context_choose());
-  return answer(ordinal, (int)context_current()->ordinal);
+  const Context *context = context_current();
+  if (!context) TRY(api_check_device(0));
+  return api_answer(ordinal, (int)(context ? context->ordinal : context_default_ordinal));
 }
 
 cudaError_t cudaSetDevice(int ordinal) {
   Context *context;
-  TRY(check_ordinal(ordinal));
-  CHECK(context_primary(ordinal, &context));
+  TRY(api_primary_context(ordinal, &context));
   context_make_current(context);
+  return api_finish(context_choose());
+}
+
+cudaError_t api_check_context_flags(unsigned flags) {
+  unsigned schedule = flags & cudaDeviceScheduleMask;
+  REQUIRE_VALID(!(flags & ~cudaDeviceMask) && (!schedule || is_power_of_two(schedule)));
   return cudaSuccess;
 }
 
 cudaError_t cudaInitDevice(int ordinal, unsigned device_flags, unsigned flags) {
-  TRY(check_ordinal(ordinal));
-  return flags & cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(device_flags) : cudaSuccess;
+  Context *context;
+  TRY(api_primary_context(ordinal, &context));
+  REQUIRE_VALID(!(flags & ~cudaInitDeviceFlagsAreValid));
+  if (flags) {
+    TRY(api_check_context_flags(device_flags));
+    context->flags = device_flags;
+  }
+  context->active = context->held_by_runtime = true;
+  return cudaSuccess;
 }
 
+// All are of one model, so none matches better than the first.
 cudaError_t cudaChooseDevice(int *ordinal, const struct cudaDeviceProp *wanted) {
   REQUIRE_VALID(wanted);
-  return cudaGetDevice(ordinal);
+  TRY(api_check_device(0));
+  return api_answer(ordinal, 0);
 }
 
+// No device is ever busy, so the first in the list is the one.
 cudaError_t cudaSetValidDevices(int *ordinals, int count) {
   REQUIRE_VALID(count >= 0 && (ordinals || !count));
-  for (int i = 0; i < count; i++) TRY(check_ordinal(ordinals[i]));
+  for (int i = 0; i < count; i++) TRY(api_check_device(ordinals[i]));
+  context_default_ordinal = count ? ordinals[0] : 0;
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int ordinal) {
-  TRY(check_ordinal(ordinal));
-  REQUIRE_VALID(text && size > 0 && snprintf(text, size, "0000:00:00.0") < size);
+  TRY(api_check_device(ordinal));
+  REQUIRE_VALID(text && size > 0 &&
+                snprintf(text, size, "0000:%02X:00.0", identity_pci_bus(device.numbers[ordinal])) < size);
   return cudaSuccess;
 }
 
-cudaError_t cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) {
-  TRY(check_ordinal(ordinal));
-  TRY(check_ordinal(peer));
-  return answer(can, 0); // No device is its own peer.
+// The text is [domain:]bus:device[.function], in hexadecimal.
+cudaError_t cudaDeviceGetByPCIBusId(int *ordinal, const char *text) {
+  TRY(api_check_device(0));
+  REQUIRE_VALID(ordinal && text);
+  char *end;
+  unsigned long domain = 0, bus = strtoul(text, &end, 16);
+  REQUIRE_VALID(*end == ':');
+  unsigned long slot = strtoul(end + 1, &end, 16);
+  if (*end == ':') domain = bus, bus = slot, slot = strtoul(end + 1, &end, 16);
+  unsigned long function = *end == '.' ? strtoul(end + 1, &end, 16) : 0;
+  REQUIRE_VALID(!*end);
+  for (uint32_t i = 0; i < device.count && !domain && !slot && !function; i++)
+    if (identity_pci_bus(device.numbers[i]) == bus) return api_answer(ordinal, (int)i);
+  return api_record(cudaErrorInvalidDevice);
 }
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) {
+  TRY(api_check_device(ordinal));
+  TRY(api_check_device(peer));
+  return api_answer(can, ordinal != peer);
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int ordinal, int peer) {
+  int can = 0;
+  TRY(cudaDeviceCanAccessPeer(&can, ordinal, peer));
+  REQUIRE(can, cudaErrorInvalidDevice);
+  switch (attribute) {
+  case cudaDevP2PAttrAccessSupported:
+  case cudaDevP2PAttrNativeAtomicSupported:
+  case cudaDevP2PAttrCudaArrayAccessSupported: return api_answer(value, 1);
+  case cudaDevP2PAttrPerformanceRank:
+  case cudaDevP2PAttrOnlyPartialNativeAtomicSupported: return api_answer(value, 0);
+  }
+  return api_record(cudaErrorInvalidValue);
+}
+
+cudaError_t api_set_peer_access(Context *peer, bool allowed) {
+  CHECK(context_enter());
+  Status status = context_set_peer(context_current(), peer, allowed);
+  REQUIRE(status != STATUS_ILLEGAL_STATE, allowed ? cudaErrorPeerAccessAlreadyEnabled : cudaErrorPeerAccessNotEnabled);
+  return api_finish(status);
+}
+
+static cudaError_t set_peer_access(int ordinal, bool allowed) {
+  Context *peer;
+  TRY(api_primary_context(ordinal, &peer));
+  CHECK(context_choose());
+  REQUIRE(peer->ordinal != context_current()->ordinal, cudaErrorInvalidDevice);
+  return api_set_peer_access(peer, allowed);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  REQUIRE_VALID(!flags);
+  return set_peer_access(peer, true);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) { return set_peer_access(peer, false); }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   CHECK(context_choose());
-  unsigned schedule = flags & cudaDeviceScheduleMask;
-  REQUIRE_VALID(!(flags & ~cudaDeviceMask) && (!schedule || is_power_of_two(schedule)));
+  TRY(api_check_context_flags(flags));
   context_current()->flags = flags;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
   CHECK(context_choose());
-  REQUIRE_VALID(flags);
-  *flags = context_current()->flags | cudaDeviceMapHost;
-  return cudaSuccess;
+  return api_answer((int *)flags, (int)context_current()->flags | cudaDeviceMapHost);
 }
 
 static cudaError_t find_limit(enum cudaLimit name, Limit *limit) {
@@ -87,19 +167,28 @@ static cudaError_t find_limit(enum cudaLimit name, Limit *limit) {
   case cudaLimitPrintfFifoSize: *limit = LIMIT_PRINTF; return cudaSuccess;
   case cudaLimitMallocHeapSize: *limit = LIMIT_HEAP; return cudaSuccess;
   case cudaLimitMaxL2FetchGranularity: *limit = LIMIT_L2_FETCH; return cudaSuccess;
+  case cudaLimitDevRuntimePendingLaunchCount: *limit = LIMIT_PENDING_LAUNCHES; return cudaSuccess;
   case cudaLimitDevRuntimeSyncDepth:
-  case cudaLimitDevRuntimePendingLaunchCount:
-  case cudaLimitPersistingL2CacheSize: return api_record(cudaErrorUnsupportedLimit);
+    *limit = LIMIT_SYNC_DEPTH;
+    REQUIRE(device.model.capability < 90, cudaErrorUnsupportedLimit);
+    return cudaSuccess;
+  case cudaLimitPersistingL2CacheSize:
+    *limit = LIMIT_PERSISTING_L2;
+    REQUIRE(model_persisting_l2_bytes(&device.model), cudaErrorUnsupportedLimit);
+    return cudaSuccess;
   }
-  return api_record(cudaErrorInvalidValue);
+  return api_record((unsigned)name < CU_LIMIT_MAX ? cudaErrorUnsupportedLimit : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit name, size_t value) {
   Limit limit = LIMIT_STACK;
   TRY(find_limit(name, &limit));
   REQUIRE_VALID(limit != LIMIT_STACK || value <= device.model.local_bytes_per_thread);
-  REQUIRE_VALID(limit != LIMIT_L2_FETCH || value <= 128);
-  CHECK(context_synchronise(context_current()));
+  REQUIRE_VALID(limit != LIMIT_L2_FETCH || value <= MAX_L2_FETCH_BYTES);
+  REQUIRE_VALID(limit != LIMIT_SYNC_DEPTH || value <= MAX_SYNC_DEPTH);
+  if (limit == LIMIT_PERSISTING_L2) value = min_u64(value, model_persisting_l2_bytes(&device.model));
+  // The two about the cache are hints, and need not wait.
+  if (limit != LIMIT_PERSISTING_L2 && limit != LIMIT_L2_FETCH) TRY(api_synchronise_context(context_current()));
   context_current()->limits[limit] = value;
   return cudaSuccess;
 }
@@ -138,18 +227,34 @@ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *banks) {
   return api_finish(context_enter());
 }
 
-cudaError_t cudaDeviceSynchronize(void) {
+// No line of the cache ever persists.
+cudaError_t cudaCtxResetPersistingL2Cache(void) { return api_finish(context_enter()); }
+
+cudaError_t api_synchronise_context(Context *context) {
   CHECK(device_check_caller());
-  CHECK(context_choose());
-  return api_finish(context_synchronise(context_current()));
+  CHECK(capture_check_unsafe_call());
+  return api_finish(context_synchronise(context));
 }
 
-cudaError_t cudaDeviceReset(void) {
-  CHECK(device_check_caller());
+cudaError_t cudaDeviceSynchronize(void) {
   CHECK(context_choose());
-  api_forget_failure(context_current());
-  context_reset(context_current());
+  return api_synchronise_context(context_current());
+}
+
+cudaError_t api_reset_context(Context *context) {
+  CHECK(device_check_caller());
+  api_forget_failure(context);
+  context_reset(context);
   return cudaSuccess;
+}
+
+// It is the primary context that goes, even if the thread has another.
+cudaError_t cudaDeviceReset(void) {
+  int ordinal = 0;
+  Context *context;
+  TRY(cudaGetDevice(&ordinal));
+  TRY(api_primary_context(ordinal, &context));
+  return api_reset_context(context);
 }
 
 // As on a GPU, these do nothing while no profiler is attached.

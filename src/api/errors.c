@@ -9,9 +9,6 @@
 
 static _Thread_local cudaError_t last_error;
 
-// How many calls of the driver API the thread is inside.
-static _Thread_local unsigned driver_depth;
-
 cudaError_t api_error(Status status) {
   static const cudaError_t errors[STATUS_COUNT] = {
       [STATUS_OK] = cudaSuccess,
@@ -59,8 +56,8 @@ cudaError_t api_error(Status status) {
   return errors[status];
 }
 
-int api_enter_driver(void) { return (int)driver_depth++; }
-void api_leave_driver(const int *depth) { driver_depth = (unsigned)*depth; }
+int api_enter_driver(void) { return (int)context_driver_depth++; }
+void api_leave_driver(const int *depth) { context_driver_depth = (unsigned)*depth; }
 
 // Most codes have one number in both APIs.
 static unsigned driver_code(cudaError_t error) {
@@ -82,7 +79,7 @@ static unsigned driver_code(cudaError_t error) {
 unsigned api_record(unsigned error) {
   Context *context = context_current();
   if (context && error == api_error(context->failure)) context->failure_seen = true;
-  if (driver_depth) return driver_code((cudaError_t)error);
+  if (context_driver_depth) return driver_code((cudaError_t)error);
   if (error != cudaErrorNotReady) last_error = (cudaError_t)error;
   return error;
 }
@@ -122,6 +119,28 @@ const char *cudaGetErrorString(cudaError_t error) {
 #undef HEDDLE_ERROR
   }
   return unknown_code;
+}
+
+static const char *result_name(CUresult error) {
+  switch (error) {
+#define HEDDLE_RESULT(name, value)                                                                                     \
+  case name: return #name;
+#include "heddle/driver/results.h"
+#undef HEDDLE_RESULT
+  }
+  return NULL;
+}
+
+CUresult cuGetErrorName(CUresult error, const char **name) {
+  if (name) *name = result_name(error);
+  return name && *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+// A code that only the driver has is described by its name.
+CUresult cuGetErrorString(CUresult error, const char **description) {
+  TRY(cuGetErrorName(error, description));
+  if (cudaGetErrorString(error) != unknown_code) *description = cudaGetErrorString(error);
+  return CUDA_SUCCESS;
 }
 
 static int compare_text(const void *a, const void *b) { return strcmp(a, b); }

@@ -2,15 +2,17 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "api/api.h"
+#include "api/devices.h"
+#include "cuda.h"
 #include "device/memory.h"
 
 typedef struct Attributes {
-  int of[cudaDevAttrMax];
+  int of[CU_DEVICE_ATTRIBUTE_MAX]; // The runtime's are among the driver's.
 } Attributes;
 
-// Features that Heddle lacks, textures among them, are zero.
-static Attributes describe(const DeviceModel *model) {
+// Features that Heddle lacks are zero, even if the model has them.
+static Attributes describe(int ordinal) {
+  const DeviceModel *model = &device.model;
   return (Attributes){{
       [cudaDevAttrComputeCapabilityMajor] = model->capability / 10,
       [cudaDevAttrComputeCapabilityMinor] = model->capability % 10,
@@ -41,7 +43,11 @@ static Attributes describe(const DeviceModel *model) {
       [cudaDevAttrSurfaceAlignment] = MEMORY_ALIGNMENT,
       [cudaDevAttrTexturePitchAlignment] = 32,
       [cudaDevAttrComputeMode] = cudaComputeModeDefault,
-      [cudaDevAttrSingleToDoublePrecisionPerfRatio] = 2,
+      [cudaDevAttrSingleToDoublePrecisionPerfRatio] = model->single_to_double_ratio,
+      [cudaDevAttrPciBusId] = identity_pci_bus(device.numbers[ordinal]),
+      [cudaDevAttrMultiGpuBoardGroupID] = device.numbers[ordinal],
+      [cudaDevAttrMaxPersistingL2CacheSize] = model_persisting_l2_bytes(model),
+      [cudaDevAttrMaxAccessPolicyWindowSize] = model_persisting_l2_bytes(model) ? (128 << 20) - PAGE_BYTES : 0,
       [cudaDevAttrAsyncEngineCount] = 2,
       [cudaDevAttrGpuOverlap] = 1,
       [cudaDevAttrConcurrentKernels] = 1,
@@ -59,14 +65,47 @@ static Attributes describe(const DeviceModel *model) {
       [cudaDevAttrMemSyncDomainCount] = 1,
       [cudaDevAttrNumaId] = -1,
       [cudaDevAttrHostNumaId] = -1,
+      [cudaDevAttrCooperativeLaunch] = 1,
+      [cudaDevAttrMemoryPoolsSupported] = 1,
+      [cudaDevAttrIpcEventSupport] = 1,
+      [CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = 1,
+      [CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED] = 1,
+      [CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_MEM_OPS_V1] = 1,
+      [CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V1] = 1,
+      [CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V1] = 1,
+      [CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS] = 1,
+      [CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR] = 1,
+      [CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER] = 1,
+      // Each line goes on to the height, then to the depth, the layers or the pitch.
+      // clang-format off
+      [cudaDevAttrMaxTexture1DWidth] = 131072,
+      [cudaDevAttrMaxTexture1DLinearWidth] = 1 << 28,
+      [cudaDevAttrMaxTexture1DMipmappedWidth] = 32768,
+      [cudaDevAttrMaxTexture1DLayeredWidth] = 32768, 2048,
+      [cudaDevAttrMaxTexture2DWidth] = 131072, 65536,
+      [cudaDevAttrMaxTexture2DLinearWidth] = 131072, 65000, 2097120,
+      [cudaDevAttrMaxTexture2DMipmappedWidth] = 32768, 32768,
+      [cudaDevAttrMaxTexture2DLayeredWidth] = 32768, 32768, 2048,
+      [cudaDevAttrMaxTexture2DGatherWidth] = 32768, 32768,
+      [cudaDevAttrMaxTexture3DWidth] = 16384, 16384, 16384,
+      [cudaDevAttrMaxTexture3DWidthAlt] = 8192, 8192, 32768,
+      [cudaDevAttrMaxTextureCubemapWidth] = 32768,
+      [cudaDevAttrMaxTextureCubemapLayeredWidth] = 32768, 2046,
+      [cudaDevAttrMaxSurface1DWidth] = 32768,
+      [cudaDevAttrMaxSurface1DLayeredWidth] = 32768, 2048,
+      [cudaDevAttrMaxSurface2DWidth] = 131072, 65536,
+      [cudaDevAttrMaxSurface2DLayeredWidth] = 32768, 32768, 2048,
+      [cudaDevAttrMaxSurface3DWidth] = 16384, 16384, 16384,
+      [cudaDevAttrMaxSurfaceCubemapWidth] = 32768,
+      [cudaDevAttrMaxSurfaceCubemapLayeredWidth] = 32768, 2046,
+      // clang-format on
   }};
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int ordinal) {
-  CHECK(device_configure());
-  REQUIRE(ordinal == 0, cudaErrorInvalidDevice);
-  REQUIRE_VALID(value && attribute > 0 && attribute < cudaDevAttrMax);
-  *value = describe(&device.model).of[attribute];
+  TRY(api_check_device(ordinal));
+  REQUIRE_VALID(value && attribute > 0 && (unsigned)attribute < CU_DEVICE_ATTRIBUTE_MAX);
+  *value = describe(ordinal).of[attribute];
   return cudaSuccess;
 }
 
@@ -93,11 +132,11 @@ _Static_assert(sizeof(OldProperties) == 1032 && offsetof(OldProperties, hostRegi
   memcpy(properties->field, &attributes.of[cudaDevAttr##attribute], sizeof properties->field);
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int ordinal) {
-  CHECK(device_configure());
-  REQUIRE(ordinal == 0, cudaErrorInvalidDevice);
+  TRY(api_check_device(ordinal));
   REQUIRE_VALID(properties);
-  Attributes attributes = describe(&device.model);
-  *properties = (struct cudaDeviceProp){.uuid = {"heddle-device-0"}, .totalGlobalMem = device.model.memory_bytes};
+  Attributes attributes = describe(ordinal);
+  *properties = (struct cudaDeviceProp){.totalGlobalMem = device.model.memory_bytes};
+  memcpy(&properties->uuid, identity_uuid(device.numbers[ordinal]).bytes, sizeof properties->uuid);
   snprintf(properties->name, sizeof properties->name, "%s", device.model.name);
 #define HEDDLE_PROPERTY COPY_ONE
 #define HEDDLE_PROPERTIES COPY_ARRAY
@@ -111,7 +150,7 @@ static cudaError_t get_old_properties(void *result, size_t size, int ordinal) {
   struct cudaDeviceProp current;
   TRY(cudaGetDeviceProperties(&current, ordinal));
   REQUIRE_VALID(result);
-  Attributes attributes = describe(&device.model);
+  Attributes attributes = describe(ordinal);
   OldProperties *properties = &(OldProperties){0};
   memcpy(properties, &current, offsetof(OldProperties, sharedMemPerBlock));
 #define HEDDLE_PROPERTY COPY_ONE

@@ -75,6 +75,13 @@ bool find_library_folder(char folder[PATH_MAX], Error *error) {
                    "%s is missing. Keep bin/ and lib/ together, and link to the executable rather than copy it", guess);
 }
 
+DeviceModel command_model(const Command *command, const Settings *settings, const char *folder) {
+  DeviceModel model;
+  Error error;
+  if (!model_choose(settings, folder, &model, &error)) command_misused(command, "%s", error.message);
+  return model;
+}
+
 bool check_not_source(const char *path, Error *error) {
   const char *extension = strrchr(path, '.');
   if (!extension || strcmp(extension, ".cu") != 0) return true;

@@ -2,7 +2,7 @@
 #pragma once
 #include <limits.h>
 
-#include "device/settings.h"
+#include "device/model.h"
 
 enum { STATUS_USAGE = 2 };
 
@@ -33,6 +33,9 @@ _Noreturn void command_misused(const Command *command, const char *format, ...) 
 
 // Finds Heddle's libraries, from wherever the executable is now.
 bool find_library_folder(char folder[PATH_MAX], Error *error);
+
+// The device that the settings choose. It exits if they name none, or a bad file.
+DeviceModel command_model(const Command *command, const Settings *settings, const char *folder);
 
 // Refuses a CUDA source file, where a built program was wanted.
 bool check_not_source(const char *path, Error *error);

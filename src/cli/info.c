@@ -5,7 +5,8 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/processor.h"
-#include "device/model.h"
+#include "device/identity.h"
+#include "device/model_file.h"
 
 static void print_device(const DeviceModel *model) {
   printf("Device\n  name           %s\n", model->name);
@@ -14,6 +15,14 @@ static void print_device(const DeviceModel *model) {
   printf("  processors     %u\n", model->multiprocessors);
   printf("  block          %u threads, %u KiB shared (%u KiB on request)\n", model->threads_per_block,
          model->shared_bytes_per_block >> 10, model->shared_bytes_per_block_optin >> 10);
+}
+
+static void print_visible_devices(const Settings *settings) {
+  uint8_t numbers[MAX_DEVICES];
+  uint32_t count = identity_list_visible(settings->devices, numbers);
+  printf("  visible        %u of %u\n", count, settings->devices);
+  for (uint32_t ordinal = 0; ordinal < count; ordinal++)
+    printf("  device %-7u %s\n", ordinal, identity_uuid_text(numbers[ordinal]).text);
 }
 
 static void print_host(const Settings *settings) {
@@ -47,7 +56,9 @@ static bool probe_jit(const char *folder, unsigned llvm[3], Error *error) {
 
 static int run(int argc, char **argv) {
   Settings settings;
-  char **operands = command_parse(&info_command, (const Option[]){{0}}, OPTIONS_ANYWHERE, argc, argv, &settings);
+  static const Option options[] = {
+      {"device", .variable = "HEDDLE_DEVICE"}, {"devices", .variable = "HEDDLE_DEVICES"}, {0}};
+  char **operands = command_parse(&info_command, options, OPTIONS_ANYWHERE, argc, argv, &settings);
   if (*operands) command_misused(&info_command, "unexpected argument '%s'", *operands);
 
   char folder[PATH_MAX];
@@ -58,8 +69,10 @@ static int run(int argc, char **argv) {
     return EXIT_FAILURE;
   }
   bool has_jit = probe_jit(folder, llvm, &error);
-  DeviceModel model = model_describe(&settings);
+  DeviceModel model = command_model(&info_command, &settings, folder);
   print_device(&model);
+  print_visible_devices(&settings);
+  printf("  known GPUs     %s\n", model_file_names(folder).text);
   print_host(&settings);
   print_engines(&settings, has_jit ? "ready" : error.message);
   printf("Versions\n  Heddle         " HEDDLE_VERSION ", with its libraries in %s\n", folder);
@@ -68,9 +81,10 @@ static int run(int argc, char **argv) {
   return EXIT_SUCCESS;
 }
 
-const Command info_command = {"info", "Show the device, the CPU, the engines and their versions",
-                              "Usage: heddle info\n\n"
-                              "Shows the device that programs see, the CPU behind it, the engines and their versions,\n"
-                              "under the present HEDDLE_* variables.\n\n"
-                              "Example:\n  HEDDLE_THREADS=4 heddle info\n",
-                              run};
+const Command info_command = {
+    "info", "Show the device, the CPU, the engines and their versions",
+    "Usage: heddle info [--device NAME|FILE] [--devices N]\n\n"
+    "Shows the devices that programs see, the CPU behind them, the engines and their versions,\n"
+    "under the present HEDDLE_* variables. The options are those of `heddle run`.\n\n"
+    "Example:\n  heddle info --device t4\n",
+    run};

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/processor.h"
+#include "device/model_file.h"
 #include "inject/environment.h"
 #include "inject/program.h"
 
@@ -40,6 +41,14 @@ static bool check_libraries(const char *folder, Error *error) {
          error_set(error, ERROR_SYSTEM, "%s/%s is missing. Build Heddle again with `make`", folder, missing);
 }
 
+// The program reads a device's file again, perhaps from another folder.
+static void settle_device(const Settings *settings, const char *folder) {
+  char path[PATH_MAX];
+  if (!settings->device) return;
+  command_model(&run_command, settings, folder);
+  if (model_file_is_path(settings->device) && realpath(settings->device, path)) setenv("HEDDLE_DEVICE", path, true);
+}
+
 // Returns only if it fails.
 static void execute(const char *path, char **arguments, const char *folder, Error *error) {
   void *room = malloc(environment_room(environ, folder, NULL));
@@ -54,6 +63,8 @@ static void execute(const char *path, char **arguments, const char *folder, Erro
 static int run(int argc, char **argv) {
   static const Option options[] = {{"engine", .variable = "HEDDLE_ENGINE"},
                                    {"threads", .variable = "HEDDLE_THREADS"},
+                                   {"device", .variable = "HEDDLE_DEVICE"},
+                                   {"devices", .variable = "HEDDLE_DEVICES"},
                                    {"cpu", .variable = "HEDDLE_CPU"},
                                    {"disable", .variable = "HEDDLE_DISABLE"},
                                    {"stats", .variable = "HEDDLE_STATS", .constant = "1"},
@@ -65,8 +76,10 @@ static int run(int argc, char **argv) {
   char path[PATH_MAX], folder[PATH_MAX];
   Error error;
   if (check_not_source(*arguments, &error) && locate(*arguments, path, &error) && program_check(path, false, &error) &&
-      processor_check(settings.cpu, &error) && find_library_folder(folder, &error) && check_libraries(folder, &error))
+      processor_check(settings.cpu, &error) && find_library_folder(folder, &error) && check_libraries(folder, &error)) {
+    settle_device(&settings, folder);
     execute(path, arguments, folder, &error);
+  }
   log_message("%s", error.message);
   return error.kind == ERROR_NOT_FOUND ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
@@ -78,6 +91,8 @@ const Command run_command = {
     "Options stop at PROGRAM. Each overrides the variable beside it.\n\n"
     "  --engine auto|jit|interp          HEDDLE_ENGINE   jit never falls back to the interpreter\n"
     "  --threads N                       HEDDLE_THREADS  worker threads (default: one for each core)\n"
+    "  --device NAME|FILE                HEDDLE_DEVICE   a GPU to present, with its limits; `heddle info` lists them\n"
+    "  --devices N                       HEDDLE_DEVICES  how many devices there are (default: 1)\n"
     "  --cpu host|avx512|avx2|baseline   HEDDLE_CPU      the instructions that the JIT may use\n"
     "  --disable NAME,...|all            HEDDLE_DISABLE  optimisations to switch off; `heddle info` lists them\n"
     "  --stats                           HEDDLE_STATS=1  at exit, show each kernel's time, engine and slow paths\n\n"

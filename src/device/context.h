@@ -20,7 +20,10 @@ typedef struct Context {
   uint32_t ordinal;
   bool primary;
   _Atomic(struct Stream *) legacy; // Made on first use.
+  atomic_uint references;          // Those that the program holds through the driver API.
   // A reset restores the rest.
+  _Atomic uint64_t id; // No other context has had it, nor this one before its last reset.
+  atomic_bool active, held_by_runtime;
   _Atomic uint64_t limits[LIMIT_COUNT];
   atomic_uint flags, cache_preference; // The API's.
   atomic_uint peers;                   // A bit for each device whose memory it has asked to reach.
@@ -39,11 +42,24 @@ bool context_any_was_made(void);
 Context *context_current(void);
 void context_make_current(Context *context);
 
-// Gives the calling thread the first device's primary context, unless it has one.
+// The current context is the top of the thread's stack. Its handle is 0 if that is empty, and stays if it is destroyed.
+Handle context_current_handle(void);
+Status context_push(Context *context);
+void context_pop(void);
+
+// For the calling thread: the device that it uses if it has no context, and how many calls of the driver API it is in.
+extern _Thread_local uint32_t context_default_ordinal, context_driver_depth;
+
+// Gives the calling thread its default device's primary context, unless it has one. Outside the driver API, the runtime
+// then holds the context until it is reset.
 Status context_choose(void);
 
 // `device_check_caller` and `context_choose`. Then gives the context's failure.
 Status context_enter(void);
+
+// Records whether `context` has asked to reach `peer`'s memory, until either is reset. It is STATUS_ILLEGAL_STATE if
+// that changes nothing.
+Status context_set_peer(Context *context, const Context *peer, bool allowed);
 
 // Makes `status` the sticky failure, unless there is one already.
 void context_fail(Context *context, Status status);

@@ -1,5 +1,7 @@
 #include "device/device.h"
 
+#include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -25,16 +27,21 @@ static bool reserve_window(uintptr_t start, Error *error) {
                    start);
 }
 
+static bool describe_model(Error *error) {
+  char library[PATH_MAX];
+  snprintf(library, sizeof library, "%s", host_file_at(&device));
+  return model_choose(&device.settings, dirname(library), &device.model, error);
+}
+
 static void configure(void) {
   Error error;
-  if (!settings_read(&device.settings, &error) || !reserve_window(IR_SHARED_WINDOW, &error) ||
-      !reserve_window(IR_LOCAL_WINDOW, &error)) {
+  if (!settings_read(&device.settings, &error) || !describe_model(&error) ||
+      !reserve_window(IR_SHARED_WINDOW, &error) || !reserve_window(IR_LOCAL_WINDOW, &error)) {
     log_message("%s", error.message);
     configured = STATUS_CANNOT_START;
     return;
   }
-  device.model = model_describe(&device.settings);
-  device.count = device.settings.devices;
+  device.count = identity_list_visible(device.settings.devices, device.numbers);
 }
 
 Status device_configure(void) {

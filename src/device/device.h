@@ -1,14 +1,16 @@
 // What all of a process's devices share. They are of one model, and run on one pool of workers. Any thread may call.
 #pragma once
 #include "device/host.h"
+#include "device/identity.h"
 #include "device/model.h"
 #include "device/status.h"
 
 typedef struct Device {
-  Settings settings; // These three never change after `device_configure`.
+  Settings settings; // These four never change after `device_configure`.
   DeviceModel model;
-  uint32_t count;
-  atomic_bool forked; // This is a child process, which has the devices' state without their threads.
+  uint32_t count;               // Of the visible ones. It may be 0.
+  uint8_t numbers[MAX_DEVICES]; // By ordinal. See identity.h.
+  atomic_bool forked;           // This is a child process, which has the devices' state without their threads.
 } Device;
 
 extern Device device;

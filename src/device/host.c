@@ -78,10 +78,23 @@ static uint64_t cgroup_limit(const char *controller, uint64_t (*limit_in)(const 
   return limit;
 }
 
-uint32_t host_cores(void) {
-  cpu_set_t allowed;
-  long cores = sched_getaffinity(0, sizeof allowed, &allowed) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&allowed);
-  return min_u64(cores > 0 ? cores : 1, cgroup_limit("cpu", cores_in));
+// Linux grants a thread that asks for every core those of its cpuset.
+static uint64_t cores_of_cpuset(const cpu_set_t *own) {
+  cpu_set_t widest;
+  memset(&widest, 0xff, sizeof widest);
+  if (sched_setaffinity(0, sizeof widest, &widest) || sched_getaffinity(0, sizeof widest, &widest)) widest = *own;
+  sched_setaffinity(0, sizeof *own, own);
+  return CPU_COUNT(&widest);
+}
+
+// A launcher may have bound each process to cores of its own, several to one socket, or none. An even share of the
+// whole, within the process's own mask, is right for all three.
+uint32_t host_cores(uint32_t sharers) {
+  cpu_set_t mask;
+  bool has_mask = !sched_getaffinity(0, sizeof mask, &mask);
+  uint64_t own = has_mask ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN);
+  uint64_t whole = min_u64(has_mask && sharers > 1 ? cores_of_cpuset(&mask) : own, cgroup_limit("cpu", cores_in));
+  return max_u64(min_u64(own, whole / sharers), 1);
 }
 
 uint64_t host_memory_bytes(void) {

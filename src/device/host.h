@@ -9,7 +9,8 @@
 enum { CACHE_LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 // The cores and the memory that this process may use, within its affinity mask and its cgroup's limits.
-uint32_t host_cores(void);
+// `sharers` processes, this among them, divide the cores.
+uint32_t host_cores(uint32_t sharers);
 uint64_t host_memory_bytes(void);
 
 uint64_t host_nanoseconds(void);

@@ -3,13 +3,15 @@
 #include "device/settings.h"
 
 typedef struct DeviceModel {
-  const char *name;
+  char name[256];
+  bool is_real;             // It describes a GPU that the user named, rather than the CPU.
   uint32_t capability;      // 80 for 8.0.
-  uint32_t multiprocessors; // One for each worker.
+  uint32_t multiprocessors; // For the CPU, one for each worker.
   uint32_t clock_kilohertz;
   uint64_t memory_bytes;
   uint32_t memory_kilohertz, memory_bus_bits; // Nominal, like the clock and the cache.
   uint32_t l2_cache_bytes;
+  uint32_t single_to_double_ratio;
   uint32_t constant_bytes;
   uint32_t max_grid_size[3], max_block_size[3];
   uint32_t threads_per_block, threads_per_multiprocessor;
@@ -22,7 +24,24 @@ typedef struct DeviceModel {
   uint32_t local_bytes_per_thread;
 } DeviceModel;
 
+// The CPU as a device.
 DeviceModel model_describe(const Settings *settings);
 
+// The model that the settings choose. `folder` holds Heddle's libraries.
+bool model_choose(const Settings *settings, const char *folder, DeviceModel *model, Error *error);
+
 // How many such blocks one multiprocessor holds at once. All of them make progress, even if some spin.
-uint32_t model_resident_blocks(const DeviceModel *model, uint32_t threads, uint64_t shared_bytes);
+// `registers` is each thread's, or 0 if that is unknown.
+uint32_t model_occupancy(const DeviceModel *model, uint32_t threads, uint64_t shared_bytes, uint32_t registers);
+
+static inline uint32_t model_resident_blocks(const DeviceModel *model, uint32_t threads, uint64_t shared_bytes) {
+  return model_occupancy(model, threads, shared_bytes, 0);
+}
+
+// How much of the cache a program may ask to set aside.
+static inline uint32_t model_persisting_l2_bytes(const DeviceModel *model) {
+  return model->capability >= 80 ? model->l2_cache_bytes / 4 * 3 : 0;
+}
+
+// What clock() shows at that time.
+uint64_t model_cycles(const DeviceModel *model, uint64_t nanoseconds);

@@ -7,6 +7,7 @@
 
 #include "base/bits.h"
 #include "device/host.h"
+#include "device/ranks.h"
 
 enum { DEFAULT_CACHE_BYTES = 256 << 20 };
 
@@ -30,18 +31,15 @@ static bool read_choice(const char *name, const char *const *choices, unsigned *
   return error_set(error, ERROR_MALFORMED, "%s is '%s'; set it to one of: %s", name, value, list);
 }
 
-static bool read_threads(uint32_t *threads, Error *error) {
-  const char *value = variable("HEDDLE_THREADS");
-  if (!value) {
-    *threads = min_u64(host_cores(), MAX_WORKERS);
-    return true;
-  }
+// Leaves `*count` as it is if the variable is unset.
+static bool read_count(const char *name, int most, uint32_t *count, Error *error) {
+  const char *value = variable(name);
+  if (!value) return true;
   char *end;
-  long count = strtol(value, &end, 10);
-  if (*end || count < 1 || count > MAX_WORKERS)
-    return error_set(error, ERROR_MALFORMED, "HEDDLE_THREADS is '%s'; set it to a number from 1 to %d", value,
-                     MAX_WORKERS);
-  *threads = count;
+  long number = strtol(value, &end, 10);
+  if (*end || number < 1 || number > most)
+    return error_set(error, ERROR_MALFORMED, "%s is '%s'; set it to a number from 1 to %d", name, value, most);
+  *count = number;
   return true;
 }
 
@@ -88,9 +86,12 @@ bool settings_read(Settings *settings, Error *error) {
   unsigned engine, cpu;
   if (!read_choice("HEDDLE_ENGINE", engine_names, &engine, error) || !read_choice("HEDDLE_CPU", cpu_names, &cpu, error))
     return false;
-  *settings = (Settings){.engine = engine, .devices = 1, .cpu = cpu};
+  *settings = (Settings){.engine = engine, .devices = 1, .device = variable("HEDDLE_DEVICE"), .cpu = cpu};
+  if (!variable("HEDDLE_THREADS")) settings->threads = min_u64(host_cores(ranks_on_this_machine()), MAX_WORKERS);
   find_cache_folder(settings->cache.folder);
-  return read_threads(&settings->threads, error) && read_disabled(&settings->options.disabled, error) &&
+  return read_count("HEDDLE_THREADS", MAX_WORKERS, &settings->threads, error) &&
+         read_count("HEDDLE_DEVICES", MAX_DEVICES, &settings->devices, error) &&
+         read_disabled(&settings->options.disabled, error) &&
          read_switch("HEDDLE_VERIFY", false, &settings->options.verify, error) &&
          read_switch("HEDDLE_STATS", false, &settings->stats, error) &&
          read_switch("HEDDLE_CACHE", true, &settings->cache.enabled, error) &&

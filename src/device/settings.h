@@ -8,13 +8,14 @@ typedef enum Engine { ENGINE_AUTO, ENGINE_JIT, ENGINE_INTERP } Engine;
 enum { MAX_WORKERS = 1024, MAX_DEVICES = 16 };
 
 typedef struct Settings {
-  Engine engine;     // HEDDLE_ENGINE
-  uint32_t threads;  // HEDDLE_THREADS, or as many as the affinity mask and the cgroup allow.
-  uint32_t devices;  // HEDDLE_DEVICES
-  JitCpu cpu;        // HEDDLE_CPU
-  IrOptions options; // HEDDLE_DISABLE and HEDDLE_VERIFY
-  bool stats;        // HEDDLE_STATS
-  Cache cache;       // HEDDLE_CACHE, HEDDLE_CACHE_SIZE and XDG_CACHE_HOME
+  Engine engine;      // HEDDLE_ENGINE
+  uint32_t threads;   // HEDDLE_THREADS, or this process's share of the cores.
+  uint32_t devices;   // HEDDLE_DEVICES
+  const char *device; // HEDDLE_DEVICE, where it lies in the environment. NULL for the CPU.
+  JitCpu cpu;         // HEDDLE_CPU
+  IrOptions options;  // HEDDLE_DISABLE and HEDDLE_VERIFY
+  bool stats;         // HEDDLE_STATS
+  Cache cache;        // HEDDLE_CACHE, HEDDLE_CACHE_SIZE and XDG_CACHE_HOME
 } Settings;
 
 // The variables' spellings, indexed by Engine and by JitCpu. Each list ends with NULL.

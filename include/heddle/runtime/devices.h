@@ -29,18 +29,30 @@ struct cudaDeviceProp {
 #define cudaDeviceScheduleSpin 0x01
 #define cudaDeviceScheduleYield 0x02
 #define cudaDeviceScheduleBlockingSync 0x04
+#define cudaDeviceBlockingSync 0x04
 #define cudaDeviceScheduleMask 0x07
 #define cudaDeviceMapHost 0x08
 #define cudaDeviceLmemResizeToMax 0x10
 #define cudaDeviceSyncMemops 0x80
 #define cudaDeviceMask 0xff
 #define cudaInitDeviceFlagsAreValid 0x01
+#define cudaPeerAccessDefault 0x00
 
 enum cudaComputeMode {
   cudaComputeModeDefault,
   cudaComputeModeExclusive,
   cudaComputeModeProhibited,
   cudaComputeModeExclusiveProcess
+};
+
+enum cudaDeviceNumaConfig { cudaDeviceNumaConfigNone, cudaDeviceNumaConfigNumaNode };
+
+enum cudaDeviceP2PAttr {
+  cudaDevP2PAttrPerformanceRank = 1,
+  cudaDevP2PAttrAccessSupported,
+  cudaDevP2PAttrNativeAtomicSupported,
+  cudaDevP2PAttrCudaArrayAccessSupported,
+  cudaDevP2PAttrOnlyPartialNativeAtomicSupported
 };
 
 enum cudaFuncCache {
@@ -76,6 +88,11 @@ cudaError_t cudaChooseDevice(int *ordinal, const struct cudaDeviceProp *wanted);
 cudaError_t cudaSetValidDevices(int *ordinals, int count);
 cudaError_t cudaDeviceGetPCIBusId(char *text, int size, int ordinal);
 cudaError_t cudaDeviceCanAccessPeer(int *can, int ordinal, int peer);
+cudaError_t cudaDeviceGetByPCIBusId(int *ordinal, const char *text);
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int ordinal, int peer);
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
+cudaError_t cudaDeviceDisablePeerAccess(int peer);
+cudaError_t cudaCtxResetPersistingL2Cache(void);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceFlags(unsigned *flags);
 cudaError_t cudaDeviceSetLimit(enum cudaLimit name, size_t value);

@@ -1,5 +1,14 @@
 // Allocating memory, in the runtime API. Include <cuda_runtime_api.h>, not this.
 #pragma once
+#include "heddle/runtime/locations.h"
+
+#ifndef HEDDLE_DEFAULT
+#ifdef __cplusplus
+#define HEDDLE_DEFAULT(value) = value
+#else
+#define HEDDLE_DEFAULT(value)
+#endif
+#endif
 
 #define cudaHostAllocDefault 0x00
 #define cudaHostAllocPortable 0x01
@@ -32,26 +41,22 @@ enum cudaMemoryAdvise {
   cudaMemAdviseUnsetAccessedBy
 };
 
-enum cudaMemLocationType {
-  cudaMemLocationTypeInvalid,
-  cudaMemLocationTypeDevice,
-  cudaMemLocationTypeHost,
-  cudaMemLocationTypeHostNuma,
-  cudaMemLocationTypeHostNumaCurrent
-};
-
-struct cudaMemLocation {
-  enum cudaMemLocationType type;
-  int id;
+enum cudaMemRangeAttribute {
+  cudaMemRangeAttributeReadMostly = 1,
+  cudaMemRangeAttributePreferredLocation,
+  cudaMemRangeAttributeAccessedBy,
+  cudaMemRangeAttributeLastPrefetchLocation,
+  cudaMemRangeAttributePreferredLocationType,
+  cudaMemRangeAttributePreferredLocationId,
+  cudaMemRangeAttributeLastPrefetchLocationType,
+  cudaMemRangeAttributeLastPrefetchLocationId
 };
 
 cudaError_t cudaMalloc(void **pointer, size_t size);
-cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags);
+cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags HEDDLE_DEFAULT(cudaMemAttachGlobal));
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent);
 cudaError_t cudaFree(void *pointer);
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle);
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle);
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags);
 cudaError_t cudaMallocHost(void **pointer, size_t size);
 cudaError_t cudaFreeHost(void *pointer);
@@ -63,8 +68,22 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer);
 cudaError_t cudaGetSymbolAddress(void **address, const void *symbol);
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocation location, unsigned flags,
-                                 cudaStream_t handle);
+
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location);
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t size, unsigned flags);
+cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocation location, unsigned flags,
+                                 cudaStream_t handle HEDDLE_DEFAULT(0));
+cudaError_t cudaMemPrefetchBatchAsync(void **pointers, size_t *sizes, size_t count, struct cudaMemLocation *locations,
+                                      size_t *firsts, size_t location_count, unsigned long long flags,
+                                      cudaStream_t handle);
+cudaError_t cudaMemDiscardBatchAsync(void **pointers, size_t *sizes, size_t count, unsigned long long flags,
+                                     cudaStream_t handle);
+cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **pointers, size_t *sizes, size_t count,
+                                                struct cudaMemLocation *locations, size_t *firsts,
+                                                size_t location_count, unsigned long long flags, cudaStream_t handle);
+cudaError_t cudaMemRangeGetAttribute(void *value, size_t value_size, enum cudaMemRangeAttribute attribute,
+                                     const void *pointer, size_t size);
+cudaError_t cudaMemRangeGetAttributes(void **values, size_t *value_sizes, enum cudaMemRangeAttribute *attributes,
+                                      size_t count, const void *pointer, size_t size);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t size HEDDLE_DEFAULT(0),
+                                     unsigned flags HEDDLE_DEFAULT(cudaMemAttachSingle));

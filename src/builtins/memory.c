@@ -4,8 +4,6 @@
 #include "builtins/builtins.h"
 #include "exec/atomic.h"
 
-Builtin builtin_bulk_copy, builtin_bulk_reduce, builtin_wide_atomic;
-
 enum { TO, FROM, SIZE };
 enum { ADDRESS, OPERAND, DESIRED = OPERAND + 2 };
 

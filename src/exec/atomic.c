@@ -10,6 +10,43 @@ static uint64_t float_sum(AtomicForm form, uint64_t old, uint64_t operand) {
   return bits_of_F32(form.global ? flush_F32(flush_F32(a) + flush_F32(b)) : a + b);
 }
 
+static uint64_t arrive(uint64_t old, uint64_t change) {
+  uint64_t sum = old + change, expected = sum & low_bits(IR_MBARRIER_PENDING);
+  if ((sum & IR_MBARRIER_AWAITED) != IR_MBARRIER_IDLE) return sum;
+  return sum + (expected << IR_MBARRIER_PENDING) + (UINT64_C(1) << IR_MBARRIER_PHASE);
+}
+
+enum { HALF_SIGN = 0x8000, HALF_NAN = 0x7fff, F16_INFINITY = 0x7c00, F16_DROPPED_BITS = 13, BF16_DROPPED_BITS = 16 };
+
+// Scaled by 2^-112, an f16 is an f32 with a short fraction, subnormals included. A bf16 is one as it stands.
+static float widen(uint32_t half, unsigned dropped) {
+  uint32_t magnitude = half & (HALF_SIGN - 1);
+  uint32_t special = dropped == F16_DROPPED_BITS && magnitude >= F16_INFINITY ? 0x7f800000 : 0;
+  return from_bits_F32((half & HALF_SIGN) << 16 | magnitude << dropped | special);
+}
+
+static uint32_t narrow(float value, unsigned dropped) {
+  if (value != value) return HALF_NAN;
+  uint32_t bits = bits_of_F32(value), magnitude = bits & INT32_MAX;
+  magnitude = (magnitude + (1U << (dropped - 1)) - 1 + (magnitude >> dropped & 1)) >> dropped;
+  if (dropped == F16_DROPPED_BITS && magnitude > F16_INFINITY) magnitude = F16_INFINITY;
+  return (bits >> 16 & HALF_SIGN) | magnitude;
+}
+
+// An f32 has more than twice a half's precision, so rounding a sum twice is as good as rounding it once.
+static uint64_t combine_halves(AtomicForm form, uint64_t old, uint64_t operand) {
+  bool brain = form.mode >= IR_ATOMIC_BF16_ADD;
+  unsigned dropped = brain ? BF16_DROPPED_BITS : F16_DROPPED_BITS;
+  IrAtomic mode = brain ? form.mode - IR_ATOMIC_BF16_ADD + IR_ATOMIC_F16_ADD : form.mode;
+  uint64_t result = 0;
+  for (unsigned at = 0; at < ir_bits(form.type); at += 16) {
+    float a = widen((uint16_t)(old >> at), dropped), b = widen((uint16_t)(operand >> at), dropped);
+    float combined = mode == IR_ATOMIC_F16_ADD ? a + b : mode == IR_ATOMIC_F16_MIN ? fmin_F32(a, b) : fmax_F32(a, b);
+    result |= (uint64_t)narrow(combined, dropped) << at;
+  }
+  return result;
+}
+
 uint64_t atomic_result(AtomicForm form, uint64_t old, uint64_t operand, uint64_t desired) {
   unsigned bits = ir_bits(form.type);
   switch ((IrAtomic)form.mode) {
@@ -26,8 +63,9 @@ uint64_t atomic_result(AtomicForm form, uint64_t old, uint64_t operand, uint64_t
   case IR_ATOMIC_INC: return old >= operand ? 0 : old + 1;
   case IR_ATOMIC_DEC: return old == 0 || old > operand ? operand : old - 1;
   case IR_ATOMIC_FADD: return float_sum(form, old, operand);
+  case IR_ATOMIC_ARRIVE: return arrive(old, operand);
+  default: return combine_halves(form, old, operand);
   }
-  return old;
 }
 
 typedef struct Updates {

@@ -33,6 +33,14 @@ static uint32_t count_votes(const Warp *warp, uint32_t mask) {
   return (uint32_t)__builtin_popcount(mask & ~lanes_equal(warp->exchange.operands[VOTE], 0));
 }
 
+static void wait_for_cluster(Warp *warp) {
+  WarpQueues *queues = warp->queues;
+  Barrier *barrier = &queues->scheduler->barriers[IR_CLUSTER_BARRIER];
+  if (queues->scheduler->open_barriers >> IR_CLUSTER_BARRIER && barrier->arrived & queues->bit)
+    barrier->waiting |= queues->bit;
+  else release_warp(warp, 0);
+}
+
 // Does nothing unless every living lane is at one barrier.
 static void arrive_if_gathered(Warp *warp) {
   WarpQueues *queues = warp->queues;
@@ -42,11 +50,16 @@ static void arrive_if_gathered(Warp *warp) {
   for (uint32_t i = 0; i < queues->waiting_count; i++) {
     const Waiter *waiter = &queues->waiting[i];
     if (waiter->key != number) return;
-    waits |= waiter->mode != IR_BARRIER_ARRIVE;
+    waits |= waiter->mode != IR_BARRIER_ARRIVE && waiter->mode != IR_BARRIER_CLUSTER_ARRIVE;
     if (waiter->mode == IR_BARRIER_COUNT) votes += count_votes(warp, waiter->group.mask);
   }
+  IrBarrier mode = queues->waiting[0].mode;
+  if (mode == IR_BARRIER_CLUSTER_WAIT) {
+    wait_for_cluster(warp);
+    return;
+  }
   uint32_t threads = warp->exchange.operands[THREADS][lowest_member(warp->alive)];
-  if (number >= BARRIER_COUNT || threads % WARP_SIZE || threads > MAX_WARPS * WARP_SIZE)
+  if ((number >= IR_CLUSTER_BARRIER && mode != IR_BARRIER_CLUSTER_ARRIVE) || threads % WARP_SIZE || threads > MAX_WARPS * WARP_SIZE)
     warp_fault(warp, warp->alive, FAULT_BAD_BARRIER);
 
   Scheduler *scheduler = queues->scheduler;

@@ -2,7 +2,7 @@
 #pragma once
 #include "exec/schedule.h"
 
-enum { BARRIER_COUNT = 16, MAX_WARPS = 32 };
+enum { BARRIER_COUNT = IR_CLUSTER_BARRIER + 1, MAX_WARPS = 32 };
 
 // Lanes that wait at a barrier or at a collective.
 typedef struct Waiter {

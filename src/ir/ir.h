@@ -96,7 +96,23 @@ typedef enum IrAtomic {
   IR_ATOMIC_INC,  // old >= operand ? 0 : old + 1
   IR_ATOMIC_DEC,  // old == 0 || old > operand ? operand : old - 1
   IR_ATOMIC_FADD, // To nearest. An f32 sum in global memory flushes its inputs and its result.
+  IR_ATOMIC_ARRIVE, // Adds to an mbarrier, and starts its next phase if it then awaits nothing.
+  // These take one half in an i16, or two in an i32. They round to nearest, and keep subnormals.
+  IR_ATOMIC_F16_ADD,
+  IR_ATOMIC_F16_MIN,
+  IR_ATOMIC_F16_MAX,
+  IR_ATOMIC_BF16_ADD,
+  IR_ATOMIC_BF16_MIN,
+  IR_ATOMIC_BF16_MAX,
+  IR_ATOMIC_COUNT
 } IrAtomic;
+
+// An mbarrier is an i64. This is where each field starts.
+enum { IR_MBARRIER_EXPECTED = 0, IR_MBARRIER_PENDING = 20, IR_MBARRIER_BYTES = 41, IR_MBARRIER_PHASE = 63 };
+
+// Bytes may come before they are expected, so their count has a bias. With nothing awaited, the two counts are this.
+#define IR_MBARRIER_IDLE (UINT64_C(1) << (IR_MBARRIER_PHASE - 1))
+#define IR_MBARRIER_AWAITED ((UINT64_C(1) << IR_MBARRIER_PHASE) - (UINT64_C(1) << IR_MBARRIER_PENDING))
 
 // What a shuffle gives a thread, from the values of the members that take part.
 typedef enum IrShuffle {
@@ -145,9 +161,14 @@ typedef enum IrBarrier {
   IR_BARRIER_WAIT,
   IR_BARRIER_ARRIVE, // Counts without waiting.
   IR_BARRIER_COUNT,  // Waits, and gives the i32 number of true votes.
+  // The cluster's barrier, whose number is IR_CLUSTER_BARRIER. A warp arrives, and later waits for the rest to have.
+  IR_BARRIER_CLUSTER_ARRIVE,
+  IR_BARRIER_CLUSTER_WAIT,
 } IrBarrier;
 
-typedef enum IrTrap { IR_TRAP_REQUESTED, IR_TRAP_BAD_CALL, IR_TRAP_BAD_BRANCH } IrTrap;
+enum { IR_CLUSTER_BARRIER = 16 }; // The block's own come before it.
+
+typedef enum IrTrap { IR_TRAP_REQUESTED, IR_TRAP_BAD_CALL, IR_TRAP_BAD_BRANCH, IR_TRAP_STACK_OVERFLOW } IrTrap;
 
 typedef enum IrBuiltin {
 #define BUILTIN(NAME, name) IR_BUILTIN_##NAME,
@@ -170,7 +191,9 @@ typedef struct IrObject {
   const char *name;
   IrSpace space;
   uint32_t size, alignment;
-  bool dynamic;    // Shared memory whose size the launch gives. All such objects start at one address.
+  // In shared memory, the launch gives its size, and all such objects start at one address. In local memory it is
+  // the kernel's area for alloca, which starts at address 0 so that every function can find it.
+  bool dynamic;
   uint32_t offset; // From the start of shared memory or of its function's frame. Set by `ir_lay_out`.
   uint32_t id;     // Its position in its owner's list.
 } IrObject;

@@ -35,7 +35,7 @@ static void drop_unused_objects(IrFunction *function) {
       if (inst->op == IR_OBJECT && inst->object->space != IR_SPACE_SHARED) used[inst->object->id] = true;
   uint32_t kept = 0;
   VEC_EACH (object, &function->objects)
-    if (used[object_index]) {
+    if (used[object_index] || object->dynamic) {
       object->id = kept;
       function->objects.at[kept++] = object;
     }
@@ -45,7 +45,10 @@ static void drop_unused_objects(IrFunction *function) {
 // Local memory is interleaved by words, so an object starts on one.
 static void lay_out_frame(IrFunction *function) {
   uint64_t end = 0;
+  VEC_EACH (object, &function->objects)
+    if (object->dynamic) end = object->size;
   VEC_EACH (object, &function->objects) {
+    if (object->dynamic) continue;
     object->offset = checked_size(align_up(end, max_u64(object->alignment, 4)), "local");
     end = (uint64_t)object->offset + object->size;
   }

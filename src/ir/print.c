@@ -15,7 +15,7 @@ static const char *mode_name(const IrInst *inst) {
   static const char *const float_conditions[] = {"false",     "eq",  "gt",  "ge",  "lt",  "le",  "ne",  "ordered",
                                                  "unordered", "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
   static const char *const atomics[] = {"exchange", "cas",  "add",  "and", "or",  "xor", "smin",
-                                        "smax",     "umin", "umax", "inc", "dec", "fadd"};
+                                        "smax",     "umin", "umax", "inc", "dec", "fadd", "arrive", "f16_add", "f16_min", "f16_max", "bf16_add", "bf16_min", "bf16_max"};
   static const char *const specials[IR_SPECIAL_COUNT] = {"thread_x",
                                                          "thread_y",
                                                          "thread_z",
@@ -50,8 +50,8 @@ static const char *mode_name(const IrInst *inst) {
   case IR_SPECIAL: return specials[inst->mode];
   case IR_BUILTIN: return builtins[inst->mode];
   case IR_CLOCK: return inst->mode == IR_CYCLES ? "cycles" : "nanoseconds";
-  case IR_BARRIER: return (const char *[]){NULL, "arrive", "count"}[inst->mode];
-  case IR_TRAP: return (const char *[]){NULL, "bad_call", "bad_branch"}[inst->mode];
+  case IR_BARRIER: return (const char *[]){NULL, "arrive", "count", "cluster_arrive", "cluster_wait"}[inst->mode];
+  case IR_TRAP: return (const char *[]){NULL, "bad_call", "bad_branch", "stack_overflow"}[inst->mode];
   default: return ir_has(inst, IR_ROUNDS) ? roundings[inst->mode] : NULL;
   }
 }

@@ -47,6 +47,7 @@ static bool is_lock_free_retry(const IrLoop *loop) {
 
 static bool polls(const bool *function_polls, const IrInst *inst) {
   if (inst->op == IR_CALL) return function_polls[inst->callee->id];
+  if (inst->op == IR_BUILTIN) return inst->mode == IR_BUILTIN_WIDE_ATOMIC;
   return inst->op == IR_ATOMIC || (inst->op == IR_LOAD && inst->order != IR_PLAIN && !ir_is_local(inst->space));
 }
 

@@ -3,6 +3,14 @@
 
 #include "jit/emit/access.h"
 
+static Ref arrive(Code *code, Ref old, Ref change) {
+  Ref sum = binary(code, LLVMAdd, old, change);
+  Ref complete = compare_int(code, LLVMIntEQ, binary_int(code, LLVMAnd, sum, IR_MBARRIER_AWAITED), IR_MBARRIER_IDLE);
+  Ref pending = binary_int(code, LLVMShl, binary_int(code, LLVMAnd, sum, low_bits(IR_MBARRIER_PENDING)), IR_MBARRIER_PENDING);
+  Ref next = binary_int(code, LLVMXor, binary(code, LLVMOr, sum, pending), UINT64_C(1) << IR_MBARRIER_PHASE);
+  return choose(code, complete, next, sum);
+}
+
 static Ref combine(Code *code, IrAtomic mode, Ref old, Ref operand, Ref desired, bool flushes) {
   switch (mode) {
   case IR_ATOMIC_EXCHANGE: return operand;
@@ -19,6 +27,7 @@ static Ref combine(Code *code, IrAtomic mode, Ref old, Ref operand, Ref desired,
     return choose(code, compare(code, LLVMIntUGE, old, operand), LLVMConstNull(LLVMTypeOf(old)),
                   binary_int(code, LLVMAdd, old, 1));
   case IR_ATOMIC_DEC: return INTRINSIC(code, "llvm.umin", binary_int(code, LLVMSub, old, 1), operand);
+  case IR_ATOMIC_ARRIVE: return arrive(code, old, operand);
   default: break;
   }
   if (!flushes) return binary(code, LLVMFAdd, old, operand);
@@ -31,7 +40,7 @@ typedef struct Native {
 } Native;
 
 static Native native_form(IrAtomic mode) {
-  static const Native forms[IR_ATOMIC_FADD + 1] = {
+  static const Native forms[IR_ATOMIC_COUNT] = {
       [IR_ATOMIC_ADD] = {LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add"},
       [IR_ATOMIC_AND] = {LLVMAtomicRMWBinOpAnd, "llvm.vector.reduce.and"},
       [IR_ATOMIC_OR] = {LLVMAtomicRMWBinOpOr, "llvm.vector.reduce.or"},
@@ -114,16 +123,22 @@ static void apply_lane_by_lane(Emitter *e, const IrInst *inst) {
   if (used) define_vector(e, inst, load(code, vector_type(e, inst->type), scratch(e, 0)));
 }
 
+// No thread may arrive in an mbarrier's next phase before one has seen this one end, so arrivals can be summed.
+static IrAtomic among_lanes(const IrInst *inst) { return inst->mode == IR_ATOMIC_ARRIVE ? IR_ATOMIC_ADD : inst->mode; }
+
 // Lanes that update one address and ignore the old value first combine among themselves.
 static void apply_reduced(Emitter *e, const IrInst *inst) {
-  Ref total = reduce_lanes(e->code, inst->mode, vector_of(e, inst->args[1]), e->mask);
+  Ref total = reduce_lanes(e->code, among_lanes(inst), vector_of(e, inst->args[1]), e->mask);
   apply(e, inst, lane_pointer(e, inst, 0), total, NULL);
 }
 
 static void apply_in_c(Emitter *e, const IrInst *inst) {
   Code *code = e->code;
   count_slow_path(e, "atomic for each lane");
-  Ref addresses = spill(e, 1, generic_addresses(e, inst));
+  Ref addresses = generic_addresses(e, inst);
+  if (inst->space == IR_SPACE_SHARED)
+    addresses = binary_int(code, LLVMAdd, resize(code, addresses, code->i64, true), IR_SHARED_WINDOW);
+  addresses = spill(e, 1, addresses);
   spill_widened(e, scratch(e, 0), vector_of(e, inst->args[1]));
   if (inst->arg_count > 2) spill_widened(e, scratch(e, 2), vector_of(e, inst->args[2]));
   call_native(code, "native_atomic",
@@ -135,12 +150,13 @@ static void apply_in_c(Emitter *e, const IrInst *inst) {
 void emit_atomic(Emitter *e, const IrInst *inst) {
   Memory memory = memory_of(e, inst->space);
   bool one_address = shape_is_uniform(shape_of(e, inst->args[0]));
-  if (memory != MEMORY_ANY && e->width == 1)
+  bool inlined = memory != MEMORY_ANY && inst->mode < IR_ATOMIC_F16_ADD;
+  if (inlined && e->width == 1)
     define_scalar(e, inst,
                   apply(e, inst, lane_pointer(e, inst, 0), scalar_of(e, inst->args[1]),
                         scalar_of(e, inst->args[inst->arg_count - 1])));
-  else if (memory != MEMORY_ANY && one_address && !e->function->is_used[inst->id] && native_form(inst->mode).reduction)
+  else if (inlined && one_address && !e->function->is_used[inst->id] && native_form(among_lanes(inst)).reduction)
     apply_reduced(e, inst);
-  else if (memory == MEMORY_ANY || (one_address && memory == MEMORY_GLOBAL)) apply_in_c(e, inst);
+  else if (!inlined || (one_address && memory == MEMORY_GLOBAL)) apply_in_c(e, inst);
   else apply_lane_by_lane(e, inst);
 }

@@ -120,8 +120,20 @@ static void reducing_barrier(Lowering *l) {
              reduction == REDUCE_COUNT ? count : compare_with_zero(b, reduction == REDUCE_OR ? IR_NE : IR_EQ, count));
 }
 
+static void cluster_barrier(Lowering *l) {
+  IrBuilder *b = l->builder;
+  IrBarrier mode = IR_BARRIER_CLUSTER_ARRIVE + ptx_need_choice(l, ".arrive .wait");
+  ptx_take(l, mode == IR_BARRIER_CLUSTER_WAIT ? ".acquire" : ".release .relaxed");
+  ptx_take(l, ".aligned");
+  IrInst *operands[] = {ir_int(b, IR_I32, IR_CLUSTER_BARRIER), ir_int(b, IR_I32, 0), ir_int(b, IR_I1, 0)};
+  ir_with_mode(ir_emit(b, IR_BARRIER, IR_VOID, 3, operands), mode);
+}
+
 static void lower_barrier(Lowering *l) {
-  if (ptx_take(l, ".cluster")) ptx_refuse_instruction(l);
+  if (ptx_take(l, ".cluster")) {
+    cluster_barrier(l);
+    return;
+  }
   if (ptx_take(l, ".warp")) {
     ptx_need_choice(l, ".sync");
     ir_emit(l->builder, IR_SYNCWARP, IR_VOID, 1, (IrInst *[]){ptx_source_as(l, 0, PTX_B32)});
@@ -134,6 +146,21 @@ static void lower_barrier(Lowering *l) {
   else barrier(l, mode, 0, mode == IR_BARRIER_ARRIVE || ptx_has_operand(l, 1), ir_int(l->builder, IR_I1, 0));
 }
 
+// A cluster is one block, so there is no other rank to map an address to.
+static void lower_mapa(Lowering *l) {
+  ptx_take(l, ".shared::cluster");
+  IrBlock *own = ir_add_block(l->builder->function);
+  ptx_switch(l->builder, ptx_source_as(l, 2, PTX_U32), &(PtxCase){0, own}, 1, IR_TRAP_REQUESTED);
+  l->builder->block = own;
+  ptx_result(l, ptx_source(l, 1));
+}
+
+static void lower_getctarank(Lowering *l) {
+  ptx_take(l, ".shared::cluster");
+  ptx_source(l, 1);
+  ptx_result_as(l, PTX_U32, ir_int(l->builder, IR_I32, 0));
+}
+
 const PtxOpcode ptx_collective_opcodes[] = {
     {"activemask", lower_activemask, TYPE_B32, 0},
     {"shfl", lower_shfl, TYPE_B32, 0},
@@ -143,5 +170,7 @@ const PtxOpcode ptx_collective_opcodes[] = {
     {"elect", lower_elect, 0, 0},
     {"bar", lower_barrier, 0, 0},
     {"barrier", lower_barrier, 0, 0},
+    {"mapa", lower_mapa, TYPE_U32 | TYPE_U64, 0},
+    {"getctarank", lower_getctarank, TYPE_U32 | TYPE_U64, 0},
     {0},
 };

@@ -1,5 +1,5 @@
 // Control flow, and the instructions that only advise the hardware.
-#include "ptx/lower/lowering.h"
+#include "ptx/instructions/memory.h"
 
 static IrBlock *label(Lowering *l, const PtxOperand *operand) {
   return ptx_label_block(l, ptx_need_symbol(l, operand, SYMBOL_LABEL, "a label"));
@@ -24,7 +24,7 @@ static void lower_brx(Lowering *l) {
 
 static void lower_call(Lowering *l) {
   ptx_take(l, ".uni");
-  ptx_call(l);
+  ptx_call_above_allocations(l);
 }
 
 static void lower_ret(Lowering *l) {
@@ -54,6 +54,9 @@ const PtxOpcode ptx_control_opcodes[] = {
     {"brx", lower_brx, 0, 0},
     {"call", lower_call, 0, 0},
     {"ret", lower_ret, 0, 0},
+    {"alloca", ptx_lower_alloca, TYPE_U32 | TYPE_U64, 0},
+    {"stacksave", ptx_lower_stacksave, TYPE_U32 | TYPE_U64, 0},
+    {"stackrestore", ptx_lower_stackrestore, TYPE_U32 | TYPE_U64, 0},
     {"exit", lower_exit, 0, 0},
     {"trap", lower_trap, 0, 0},
     {"brkpt", lower_trap, 0, 0},

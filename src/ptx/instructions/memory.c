@@ -1,17 +1,8 @@
-// Loads, stores, atomics, fences and hints to the cache.
-#include "ptx/lower/lowering.h"
-
-typedef struct Access {
-  IrSpace space;
-  IrOrder order;
-  IrScope scope;
-  PtxType type; // Of each element.
-  uint32_t elements;
-  bool has_policy;
-} Access;
+// Loads, stores, fences and hints to the cache.
+#include "ptx/instructions/memory.h"
 
 // Takes an order and a scope. A cluster is one block.
-static void take_ordering(Lowering *l, Access *access) {
+void ptx_take_ordering(Lowering *l, PtxAccess *access) {
   static const IrScope scopes[] = {IR_SCOPE_BLOCK, IR_SCOPE_BLOCK, IR_SCOPE_DEVICE, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM};
   int order = ptx_take_choice(l, ".weak .relaxed .acquire .release .acq_rel .sc");
   int scope = ptx_take_choice(l, ".cta .cluster .gpu .gl .sys");
@@ -19,10 +10,10 @@ static void take_ordering(Lowering *l, Access *access) {
   if (scope >= 0) access->scope = scopes[scope];
 }
 
-static Access take_access(Lowering *l, IrOrder order) {
-  Access access = {ptx_take_space(l), order, IR_SCOPE_DEVICE, l->type, 1, ptx_take(l, ".L2::cache_hint")};
+PtxAccess ptx_take_access(Lowering *l, IrOrder order) {
+  PtxAccess access = {ptx_take_space(l), order, IR_SCOPE_DEVICE, l->type, 1, ptx_take(l, ".L2::cache_hint")};
   if (ptx_take(l, ".volatile .mmio")) access.order = IR_RELAXED, access.scope = IR_SCOPE_SYSTEM;
-  take_ordering(l, &access);
+  ptx_take_ordering(l, &access);
   access.elements <<= 1 + ptx_take_choice(l, ".v2 .v4 .v8");
   if (l->type == PTX_B128) {
     if (access.elements > 1) ptx_refuse_instruction(l);
@@ -34,13 +25,21 @@ static Access take_access(Lowering *l, IrOrder order) {
   return access;
 }
 
-static void finish(Lowering *l, IrInst *inst, const Access *access) {
-  inst->order = (uint8_t)access->order;
-  inst->scope = (uint8_t)access->scope;
-  if (access->has_policy) ptx_source_as(l, l->statement->operand_count - 1, PTX_B64);
+void ptx_skip_policy(Lowering *l, bool has_policy) {
+  if (has_policy) ptx_source_as(l, l->statement->operand_count - 1, PTX_B64);
 }
 
-static PtxAddress writable_address(Lowering *l, uint32_t index, IrSpace space) {
+void ptx_order_access(IrInst *inst, const PtxAccess *access) {
+  inst->order = (uint8_t)access->order;
+  inst->scope = (uint8_t)access->scope;
+}
+
+static void finish(Lowering *l, IrInst *inst, const PtxAccess *access) {
+  ptx_order_access(inst, access);
+  ptx_skip_policy(l, access->has_policy);
+}
+
+PtxAddress ptx_writable_address(Lowering *l, uint32_t index, IrSpace space) {
   // In a kernel, st.param can only mean a call's parameter.
   PtxAddress address = ptx_address(l, index, space == IR_SPACE_PARAM ? IR_SPACE_CALL_PARAM : space);
   if (address.space == IR_SPACE_CONSTANT || address.space == IR_SPACE_PARAM)
@@ -49,7 +48,7 @@ static PtxAddress writable_address(Lowering *l, uint32_t index, IrSpace space) {
 }
 
 static void lower_ld(Lowering *l) {
-  Access access = take_access(l, IR_PLAIN);
+  PtxAccess access = ptx_take_access(l, IR_PLAIN);
   // These two bypass the cache that is not coherent, and older programs poll with them.
   if (ptx_take(l, ".cg .cv") && access.order == IR_PLAIN) access.order = IR_RELAXED;
   ptx_take(l, ".ca .cs .lu");
@@ -65,67 +64,26 @@ static void lower_ld(Lowering *l) {
 }
 
 static void lower_st(Lowering *l) {
-  Access access = take_access(l, IR_PLAIN);
+  PtxAccess access = ptx_take_access(l, IR_PLAIN);
   ptx_take(l, ".wb .cg .cs .wt");
   if (access.order == IR_ACQUIRE || access.order > IR_RELEASE || ptx_take(l, ".async .bulk")) ptx_refuse_instruction(l);
-  PtxAddress to = writable_address(l, 0, access.space);
+  PtxAddress to = ptx_writable_address(l, 0, access.space);
   IrInst *values[IR_MAX_ELEMENTS];
   l->wide_registers = true;
   ptx_read_vector(l, ptx_operand(l, 1), access.type, access.elements, values);
   finish(l, ir_store(l->builder, to.space, to.base, to.offset, access.elements, values), &access);
 }
 
-static IrAtomic need_atomic(Lowering *l) {
-  enum { WORDS = TYPE_B32 | TYPE_B64 | TYPES_INTEGER_32_64 };
-  static const struct {
-    const char *name;
-    unsigned types;
-    IrAtomic atomic;
-  } forms[] = {
-      {".exch", WORDS, IR_ATOMIC_EXCHANGE},
-      {".cas", WORDS | TYPE_B16, IR_ATOMIC_CAS},
-      {".add", TYPES_INTEGER_32_64, IR_ATOMIC_ADD},
-      {".add", TYPES_FLOAT, IR_ATOMIC_FADD},
-      {".and", WORDS, IR_ATOMIC_AND},
-      {".or", WORDS, IR_ATOMIC_OR},
-      {".xor", WORDS, IR_ATOMIC_XOR},
-      {".min", TYPE_S32 | TYPE_S64, IR_ATOMIC_SMIN},
-      {".max", TYPE_S32 | TYPE_S64, IR_ATOMIC_SMAX},
-      {".min", TYPE_U32 | TYPE_U64, IR_ATOMIC_UMIN},
-      {".max", TYPE_U32 | TYPE_U64, IR_ATOMIC_UMAX},
-      {".inc", TYPE_U32, IR_ATOMIC_INC},
-      {".dec", TYPE_U32, IR_ATOMIC_DEC},
-  };
-  for (size_t i = 0; i < COUNT_OF(forms); i++)
-    if (ptx_type_in(l->type, forms[i].types) && ptx_take(l, forms[i].name)) return forms[i].atomic;
-  ptx_refuse_instruction(l);
-}
-
-// The variant is the position of the address: red has no destination before it.
-// Of a vector, only each element is atomic.
-static void lower_atomic(Lowering *l) {
-  Access access = take_access(l, IR_RELAXED);
-  IrAtomic atomic = need_atomic(l);
-  if (l->modifier_count || access.order == IR_PLAIN || (access.elements > 1 && l->type != PTX_F32))
-    ptx_refuse_instruction(l);
-  uint32_t first = (uint32_t)l->variant;
-  PtxAddress at = writable_address(l, first, access.space);
-  IrInst *values[IR_MAX_ELEMENTS], *desired = atomic == IR_ATOMIC_CAS ? ptx_source(l, first + 2) : NULL;
-  ptx_read_vector(l, ptx_operand(l, first + 1), l->type, access.elements, values);
-  for (uint32_t i = 0; i < access.elements; i++) {
-    IrInst *inst =
-        ir_emit(l->builder, IR_ATOMIC, values[i]->type, desired ? 3 : 2, (IrInst *[]){at.base, values[i], desired});
-    inst->space = (uint8_t)at.space;
-    inst->offset = (int64_t)((uint64_t)at.offset + i * ir_bytes(inst->type));
-    inst->elements = 1;
-    finish(l, values[i] = ir_with_mode(inst, atomic), &access);
-  }
-  if (first) ptx_write_vector(l, ptx_operand(l, 0), l->type, access.elements, values);
-}
-
 static void lower_fence(Lowering *l) {
-  Access access = {.order = (IrOrder)l->variant, .scope = IR_SCOPE_SYSTEM};
-  take_ordering(l, &access);
+  PtxAccess access = {.order = (IrOrder)l->variant, .scope = IR_SCOPE_SYSTEM};
+  // Every proxy is the same processor, so only the compiler could put their accesses out of order.
+  if (ptx_take(l, ".proxy")) {
+    ptx_need_choice(l, ".alias .async .async::generic");
+    ptx_take(l, ".global .shared::cta .shared::cluster");
+    access.scope = IR_SCOPE_BLOCK;
+  }
+  ptx_take(l, ".mbarrier_init .sync_restrict::shared::cta .sync_restrict::shared::cluster");
+  ptx_take_ordering(l, &access);
   finish(l, ir_emit(l->builder, IR_FENCE, IR_VOID, 0, NULL), &access);
 }
 
@@ -145,8 +103,6 @@ const PtxOpcode ptx_memory_opcodes[] = {
     {"ld", lower_ld, TYPES_MEMORY, 0},
     {"ldu", lower_ld, TYPES_MEMORY, 0},
     {"st", lower_st, TYPES_MEMORY, 0},
-    {"atom", lower_atomic, TYPES_SCALAR, 1},
-    {"red", lower_atomic, TYPES_SCALAR, 0},
     {"fence", lower_fence, 0, IR_ACQUIRE_RELEASE},
     {"membar", lower_fence, 0, IR_SEQUENTIAL},
     {"prefetch", lower_cache_hint, 0, 0},

@@ -64,6 +64,7 @@ typedef struct Printer {
   uint64_t format; // The next character's address.
   uint64_t arguments, offset;
   uint32_t argument_count;
+  unsigned pointer_bytes; // And those of a long.
 } Printer;
 
 static char peek(const Printer *printer) { return (char)thread_read(printer->output.thread, printer->format); }
@@ -97,11 +98,9 @@ static int64_t parse_number(Printer *printer) {
 
 static unsigned parse_size(Printer *printer) {
   if (accept(printer, 'h')) return accept(printer, 'h') ? 8 : 16;
-  if (accept(printer, 'l')) {
-    accept(printer, 'l');
-    return 64;
-  }
-  return accept(printer, 'z') || accept(printer, 'j') || accept(printer, 't') || accept(printer, 'L') ? 64 : 32;
+  if (accept(printer, 'l')) return accept(printer, 'l') ? 64 : 8 * printer->pointer_bytes;
+  if (accept(printer, 'z') || accept(printer, 't')) return 8 * printer->pointer_bytes;
+  return accept(printer, 'j') || accept(printer, 'L') ? 64 : 32;
 }
 
 static Conversion parse_conversion(Printer *printer) {
@@ -188,7 +187,7 @@ static void print_float(Printer *printer, Conversion conversion) {
 }
 
 static void print_pointer(Printer *printer, Conversion conversion) {
-  uint64_t value = next_argument(printer, 8);
+  uint64_t value = next_argument(printer, printer->pointer_bytes);
   char number[24] = "(nil)";
   if (value) (void)snprintf(number, sizeof number, "%#" PRIx64, value);
   else conversion.zeros = false;
@@ -198,7 +197,7 @@ static void print_pointer(Printer *printer, Conversion conversion) {
 static void print_characters(Printer *printer, Conversion conversion) {
   Output *output = &printer->output;
   bool is_string = conversion.type == 's';
-  uint64_t value = next_argument(printer, is_string ? 8 : 4);
+  uint64_t value = next_argument(printer, is_string ? printer->pointer_bytes : 4);
   int64_t limit = conversion.precision < 0 ? INT64_MAX : conversion.precision;
   int64_t length = is_string ? string_length(output->thread, value, limit) : 1;
   if (!conversion.left) put_repeated(output, ' ', conversion.width - length);
@@ -216,16 +215,17 @@ static void print_conversion(Printer *printer, uint64_t start) {
   else if (strchr("aAeEfFgG", type)) print_float(printer, conversion);
   else if (strchr("cs", type)) print_characters(printer, conversion);
   else if (type == 'p') print_pointer(printer, conversion);
-  else if (type == 'n') next_argument(printer, 8); // Printing never writes to memory.
+  else if (type == 'n') next_argument(printer, printer->pointer_bytes); // Printing never writes to memory.
   else put_string(&printer->output, start, (int64_t)(printer->format - start));
 }
 
-static uint32_t print_for(Thread thread, const uint64_t *operands) {
+static uint32_t print_for(Thread thread, const uint64_t *operands, unsigned pointer_bytes) {
   if (!operands[0]) return UINT32_MAX;
   Printer printer = {
       .output = {.thread = thread, .write = thread_services(thread)->print},
       .format = operands[0],
       .arguments = operands[1],
+      .pointer_bytes = pointer_bytes,
   };
   for (char c; (c = peek(&printer));) {
     uint64_t start = printer.format++;
@@ -258,10 +258,13 @@ static void assert_for(Thread thread, const uint64_t *operands) {
   flush(&output);
 }
 
+// Its form is 1 for code with 32-bit addresses.
 void builtin_printf(const BuiltinCall *call) {
+  unsigned pointer_bytes = call->form ? 4 : 8;
   const Column *in = call->operands;
   EACH_LANE (lane, call->mask)
-    call->results->u32[lane] = print_for((Thread){call->lanes, lane}, (uint64_t[]){in[0].u64[lane], in[1].u64[lane]});
+    call->results->u32[lane] =
+        print_for((Thread){call->lanes, lane}, (uint64_t[]){in[0].u64[lane], in[1].u64[lane]}, pointer_bytes);
 }
 
 void builtin_assert(const BuiltinCall *call) {

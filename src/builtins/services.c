@@ -15,13 +15,14 @@ void builtin_free(const BuiltinCall *call) {
 
 void builtin_device_call(const BuiltinCall *call) {
   const Lanes *lanes = call->lanes;
-  const DeviceCallShape *shape = &device_call_shapes[call->form];
+  const char *words = device_call_shapes[call->form].words;
   EACH_LANE (lane, call->mask) {
     uint64_t operands[DEVICE_CALL_MAX_OPERANDS] = {0};
-    for (unsigned i = 0; shape->operands[i]; i++)
-      operands[i] = shape->operands[i] == '8' ? call->operands[i].u64[lane] : call->operands[i].u32[lane];
+    unsigned i = 0;
+    for (; words[i] != '>'; i++)
+      operands[i] = words[i] == '8' ? call->operands[i].u64[lane] : call->operands[i].u32[lane];
     uint64_t result = lanes->block->launch->services->device_call(lanes, lane, (DeviceCall)call->form, operands);
-    if (shape->result == IR_I64) call->results->u64[lane] = result;
-    else if (shape->result == IR_I32) call->results->u32[lane] = (uint32_t)result;
+    if (words[i + 1] == '8') call->results->u64[lane] = result;
+    else if (words[i + 1] == '4') call->results->u32[lane] = (uint32_t)result;
   }
 }

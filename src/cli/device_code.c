@@ -18,44 +18,72 @@ typedef struct Search {
   PtxVisitor *visit;
   void *context;
   Error *error;
+  PtxText *texts;
+  size_t count;
 } Search;
 
-// The linker lays fatbins end to end, with zeros between them for alignment.
-static bool visit_fatbins(Search *search, Bytes bytes) {
-  for (size_t offset = 0, size; offset < bytes.size; offset += size) {
-    size = 1;
-    if (bytes.at[offset] == 0) continue;
-    if (!(size = fatbin_size(bytes.at + offset, bytes.size - offset)))
-      return error_set(search->error, ERROR_MALFORMED, "%s holds damaged device code. Build it again", search->path);
-    Error cause;
-    size_t text_size;
-    char *text = fatbin_extract_ptx(bytes.at + offset, size, search->capability, &text_size, &cause);
-    if (text) {
-      char origin[sizeof cause.message];
-      snprintf(origin, sizeof origin, "%s (module %u)", search->path, ++search->modules);
-      search->visit(text, text_size, origin, search->context);
-      free(text);
-      continue;
-    }
+// Visits the texts that have been found as one module.
+static void visit_texts(Search *search, bool sound) {
+  if (sound && search->count) search->visit(search->texts, search->count, search->context);
+  while (search->count) {
+    const PtxText *text = &search->texts[--search->count];
+    free((char *)text->at);
+    free((char *)text->origin);
+  }
+}
+
+static bool add_text(Search *search, const char *fatbin, size_t size) {
+  Error cause;
+  PtxText text = {0};
+  char *at = fatbin_extract_ptx(fatbin, size, search->capability, &text.size, &cause), *origin;
+  if (!(text.at = at)) {
     // A module without PTX is normal: nvcc's link step adds one. It is the complaint only if all are so.
     error_set(search->error, cause.kind, "%s: %s", search->path, cause.message);
-    if (cause.kind != ERROR_NOT_FOUND) return false;
+    return cause.kind == ERROR_NOT_FOUND;
   }
+  if (ptx_is_device_runtime(text)) {
+    free(at);
+    return true;
+  }
+  PtxText *texts = reallocarray(search->texts, search->count + 1, sizeof *texts);
+  if (texts) search->texts = texts;
+  if (!texts || asprintf(&origin, "%s (module %u)", search->path, ++search->modules) < 0) {
+    free(at);
+    return error_set(search->error, ERROR_NO_MEMORY, "out of memory");
+  }
+  text.origin = origin;
+  texts[search->count++] = text;
   return true;
+}
+
+// The linker lays fatbins end to end, with zeros between them for alignment.
+static bool visit_fatbins(Search *search, Bytes bytes, bool relocatable) {
+  bool sound = true;
+  for (size_t offset = 0, size; sound && offset < bytes.size; offset += size) {
+    size = 1;
+    if (bytes.at[offset] == 0) continue;
+    size = fatbin_size(bytes.at + offset, bytes.size - offset);
+    sound =
+        size ? add_text(search, bytes.at + offset, size)
+             : error_set(search->error, ERROR_MALFORMED, "%s holds damaged device code. Build it again", search->path);
+    if (!relocatable) visit_texts(search, sound);
+  }
+  visit_texts(search, sound);
+  return sound;
 }
 
 static bool visit_binary(Search *search) {
   Binary binary;
   if (!binary_open(&binary, search->path, search->error)) return false;
-  bool sound = visit_fatbins(search, binary_section(&binary, ".nv_fatbin")) &&
-               visit_fatbins(search, binary_section(&binary, "__nv_relfatbin"));
+  bool sound = visit_fatbins(search, binary_section(&binary, ".nv_fatbin"), false) &&
+               visit_fatbins(search, binary_section(&binary, "__nv_relfatbin"), true);
   binary_close(&binary);
   return sound;
 }
 
 static bool visit_file(Search *search, Bytes bytes) {
   if (bytes.size >= SELFMAG && memcmp(bytes.at, ELFMAG, SELFMAG) == 0) return visit_binary(search);
-  if (fatbin_size(bytes.at, bytes.size)) return visit_fatbins(search, bytes);
+  if (fatbin_size(bytes.at, bytes.size)) return visit_fatbins(search, bytes, false);
   size_t length = strnlen(bytes.at, bytes.size);
   // Text that was saved from a C string may still end in its terminator.
   if (length + 1 < bytes.size || (bytes.size >= 2 && memcmp(bytes.at, "#!", 2) == 0))
@@ -63,7 +91,7 @@ static bool visit_file(Search *search, Bytes bytes) {
                      "%s is not an executable, a shared library, an object, a whole fatbin or PTX. Name one of those",
                      search->path);
   search->modules++;
-  search->visit(bytes.at, length, search->path, search->context);
+  search->visit(&(PtxText){bytes.at, length, search->path}, 1, search->context);
   return true;
 }
 
@@ -87,6 +115,7 @@ bool device_code_visit(const char *path, unsigned capability, PtxVisitor *visit,
             path);
   Search search = {.path = path, .capability = capability, .visit = visit, .context = context, .error = error};
   bool sound = visit_file(&search, bytes);
+  free(search.texts);
   munmap((void *)bytes.at, bytes.size);
   return sound && search.modules;
 }

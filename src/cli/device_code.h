@@ -2,10 +2,10 @@
 #pragma once
 #include <stddef.h>
 
-#include "base/error.h"
+#include "ptx/ptx.h"
 
-// `text` lasts only for the call. `origin` is a name for messages.
-typedef void PtxVisitor(const char *text, size_t size, const char *origin, void *context);
+// A module has several texts if it was compiled as relocatable code. They last only for the call.
+typedef void PtxVisitor(const PtxText *texts, size_t count, void *context);
 
 // Visits each module's PTX for a device of that compute capability. Fails if the file is damaged or has none.
 bool device_code_visit(const char *path, unsigned capability, PtxVisitor *visit, void *context, Error *error);

@@ -53,13 +53,17 @@ static void dump_kernel(Dump *dump, const PtxModule *module, const PtxKernel *ke
   if (lowered) ir_module_destroy(lowered);
 }
 
-static void dump_module(const char *text, size_t size, const char *origin, void *context) {
+static void dump_texts(const PtxText *texts, size_t count) {
+  for (size_t i = 0; i < count; i++) fwrite(texts[i].at, 1, texts[i].size, stdout);
+}
+
+static void dump_module(const PtxText *texts, size_t count, void *context) {
   Dump *dump = context;
   // The text is shown even if it does not parse: that is when a user most needs to see it.
   bool whole = dump->ptx && !dump->kernel;
-  if (whole) fwrite(text, 1, size, stdout);
+  if (whole) dump_texts(texts, count);
   Error error;
-  PtxModule *module = ptx_parse(text, size, origin, &error);
+  PtxModule *module = ptx_link(texts, count, &error);
   if (!module) {
     report(dump, &error);
     return;
@@ -67,7 +71,7 @@ static void dump_module(const char *text, size_t size, const char *origin, void 
   for (uint32_t i = 0; i < module->kernels.count && !whole; i++) {
     if (!is_selected(dump, module->kernels.at[i].name)) continue;
     dump->matched = true;
-    if ((whole = dump->ptx)) fwrite(text, 1, size, stdout);
+    if ((whole = dump->ptx)) dump_texts(texts, count);
     else dump_kernel(dump, module, &module->kernels.at[i]);
   }
   ptx_destroy(module);

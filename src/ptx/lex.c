@@ -17,10 +17,16 @@ static const char *skip_block_comment(Lexer *lexer, const char *start) {
   ptx_fail_at(lexer->source, start, ERROR_MALFORMED, "this comment never ends");
 }
 
+// Old compilers' debugging information, and what the C preprocessor leaves behind.
+static bool starts_ignored_line(const char *at) {
+  if (at[0] == '#') return !strncmp(at, "#line", 5) || (at[1] == ' ' && is_digit(at[2]));
+  return at[0] == '@' ? !strncmp(at, "@@DWARF", 7) : at[0] == '/' && at[1] == '/';
+}
+
 static const char *skip_blanks(Lexer *lexer, const char *at) {
   for (;;) {
     if (*at == ' ' || (*at >= '\t' && *at <= '\r')) lexer->line += *at++ == '\n';
-    else if (at[0] == '/' && at[1] == '/') at += strcspn(at, "\n");
+    else if (starts_ignored_line(at)) at += strcspn(at, "\n");
     else if (at[0] == '/' && at[1] == '*') at = skip_block_comment(lexer, at);
     else return at;
   }

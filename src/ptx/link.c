@@ -1,7 +1,131 @@
-#include "ptx/ptx.h"
+// Makes one module of several texts. The parser resolves their names; see parse/linkage.c.
+#include <limits.h>
+#include <stdlib.h>
+
+#include "ptx/parse/parser.h"
+
+typedef struct Link {
+  Parser parser;
+  const PtxText *texts;
+  size_t count;
+} Link;
+
+bool ptx_is_device_runtime(PtxText text) {
+  static const char mark[] = " __CNPRT_VERSION_NUMBER__ =";
+  return text.size && memmem(text.at, text.size, mark, sizeof mark - 1);
+}
+
+static PtxSyntax *new_syntax(Arena *arena, PtxText text, const char *origin) {
+  if (text.size > INT_MAX) fail(ERROR_UNSUPPORTED, "%s: PTX of over 2 GB is too large. Split the module", origin);
+  if (text.size >= 3 && !memcmp(text.at, "\xef\xbb\xbf", 3)) text.at += 3, text.size -= 3;
+  while (text.size && !text.at[text.size - 1]) text.size--;
+  PtxSyntax *syntax = NEW(arena, PtxSyntax);
+  const char *kept = arena_copy(arena, text.at, text.size);
+  syntax->source = (PtxSource){origin, kept, kept + text.size, NULL};
+  return syntax;
+}
+
+// Texts from one file are told apart by number.
+static const char *name_text(const Link *link, size_t index, unsigned number) {
+  const char *origin = link->texts[index].origin;
+  for (size_t i = 0; i < link->count; i++)
+    if (i != index && !strcmp(link->texts[i].origin, origin))
+      return arena_format(link->parser.arena, "%s (module %u)", origin, number);
+  return arena_copy(link->parser.arena, origin, strlen(origin));
+}
+
+static void add_text(Parser *parser, PtxSyntax *syntax) {
+  PtxModule *module = parser->module;
+  if (parser->syntax) parser->syntax->source.next = &syntax->source;
+  else module->syntax = syntax;
+  parser->syntax = syntax;
+  unsigned bits = parse_text(parser);
+  if (bits && module->address_bits && bits != module->address_bits)
+    fail(ERROR_MALFORMED, "%s has %u-bit addresses, and cannot be linked with code that has %u. Compile all with -m64",
+         syntax->source.origin, bits, module->address_bits);
+  if (bits) module->address_bits = bits;
+}
+
+// The host asks by name, and must get the one that the texts share rather than a namesake that is local to one.
+static const char *distinct_name(Parser *parser, const char *name, const PtxFunction *function, uint32_t position) {
+  const PtxSymbol *shared = map_get(&parser->prevailing, name, strlen(name));
+  if (!shared || shared->linkage == LINKAGE_EXTERN) return name;
+  bool same = function ? shared->function == function : shared->kind == SYMBOL_VARIABLE && shared->position == position;
+  return same ? name : arena_format(parser->arena, "%s.%u", name, position);
+}
+
+static void spread_missing(PtxModule *module) {
+  PtxVariable *variables = module->variables.at;
+  for (bool changed = true; changed;) {
+    changed = false;
+    VEC_EACH (variable, &module->variables) {
+      const char *missing = variable.external ? variable.name : NULL;
+      for (uint32_t i = 0; !missing && i < variable.relocations.count; i++)
+        missing = variables[variable.relocations.at[i].variable].missing;
+      if (!missing || variable.missing) continue;
+      variables[variable_index].missing = missing;
+      variables[variable_index].relocations.count = 0;
+      changed = true;
+    }
+  }
+}
+
+static void link_texts(void *argument) {
+  Link *link = argument;
+  Parser *parser = &link->parser;
+  PtxModule *module = parser->module;
+  unsigned number = 0;
+  for (size_t i = 0; i < link->count; i++)
+    if (!ptx_is_device_runtime(link->texts[i]))
+      add_text(parser, new_syntax(parser->arena, link->texts[i], name_text(link, i, ++number)));
+  module->origin = arena_format(parser->arena, "%s", link->count ? link->texts->origin : "");
+  if (!module->address_bits) module->address_bits = 64;
+
+  VEC_EACH (function, &module->functions)
+    if (function->alias_of) function->alias_of->address_taken |= function->address_taken;
+  spread_missing(module);
+  if (number < 2) return;
+  VEC_EACH (variable, &module->variables)
+    module->variables.at[variable_index].name = distinct_name(parser, variable.name, NULL, variable_index);
+  VEC_EACH (kernel, &module->kernels)
+    module->kernels.at[kernel_index].name = distinct_name(parser, kernel.name, kernel.definition, kernel_index);
+}
 
 PtxModule *ptx_link(const PtxText *texts, size_t count, Error *error) {
-  if (count == 1) return ptx_parse(texts->at, texts->size, texts->origin, error);
-  error_set(error, ERROR_UNSUPPORTED, "Heddle does not link device code; build without -rdc=true");
+  PtxModule *module = calloc(1, sizeof *module);
+  if (!module) {
+    error_set(error, ERROR_NO_MEMORY, "out of memory");
+    return NULL;
+  }
+  Link link = {{.module = module, .arena = &module->arena}, texts, count};
+  bool done = attempt(error, link_texts, &link);
+  arena_release(&link.parser.scratch);
+  if (done) return module;
+  ptx_destroy(module);
   return NULL;
+}
+
+PtxModule *ptx_parse(const char *text, size_t size, const char *origin, Error *error) {
+  return ptx_link(&(PtxText){text, size, origin}, 1, error);
+}
+
+void ptx_destroy(PtxModule *module) {
+  if (!module) return;
+  arena_release(&module->arena);
+  free(module);
+}
+
+const char *ptx_first_missing(const PtxModule *module) {
+  VEC_EACH (function, &module->functions)
+    if (!function->syntax && !ptx_is_provided(function->name)) return function->name;
+  VEC_EACH (variable, &module->variables)
+    if (variable.external) return variable.name;
+  return NULL;
+}
+
+const PtxKernel *ptx_kernel_at(const PtxModule *module, uint64_t pointer) {
+  uint64_t index = pointer / FUNCTION_POINTER_STEP - 1;
+  if (pointer % FUNCTION_POINTER_STEP || index >= module->functions.count) return NULL;
+  const PtxFunction *function = module->functions.at[index];
+  return function->kernel && function->defined ? &module->kernels.at[function->kernel_index] : NULL;
 }

@@ -20,10 +20,11 @@ typedef struct PtxVariable {
   uint64_t size;
   uint32_t alignment;
   bool managed;
-  bool external;          // Declared here and defined elsewhere. A kernel that uses it fails to lower.
+  bool external;          // Declared, and defined by none of the texts.
+  const char *missing;    // An external one that it is, or that its initial value leads to. Kernels that use it fail.
   const uint8_t *initial; // The first `initial_size` bytes, with function pointers filled in. The rest are zero.
   uint64_t initial_size;
-  VEC(PtxRelocation) relocations;
+  VEC(PtxRelocation) relocations; // None names an external variable.
 } PtxVariable;
 
 typedef struct PtxParameter {
@@ -36,22 +37,27 @@ typedef struct PtxKernel {
   uint32_t parameter_bytes;
   uint32_t max_threads;       // From .maxntid, or 0.
   uint32_t required_block[3]; // From .reqntid, or zeros.
+  uint32_t max_registers;     // From .maxnreg, or 0.
+  uint32_t min_blocks;        // From .minnctapersm, or 0.
   const struct PtxFunction *definition;
 } PtxKernel;
 
 typedef struct PtxModule {
   Arena arena;
   const char *origin;
-  unsigned version; // 80 for .version 8.0.
-  unsigned target;  // 75 for sm_75.
+  unsigned version;      // 80 for .version 8.0. This and the target are the highest among its texts.
+  unsigned target;       // 75 for sm_75.
+  unsigned address_bits; // 64, or 32 for code that reaches only the first 4 GB.
   VEC(PtxVariable) variables;
   VEC(PtxKernel) kernels;
-  struct PtxSyntax *syntax;
+  VEC(struct PtxFunction *) functions; // In the order of their pointers.
+  struct PtxSyntax *syntax;            // The first text's.
 } PtxModule;
 
 // Parses `size` bytes, which need no terminator and are not kept. Messages give `origin` as the text's name.
 // Returns NULL on an error. The module never changes afterwards, so several threads may lower from it at once.
 PtxModule *ptx_parse(const char *text, size_t size, const char *origin, Error *error);
+
 typedef struct PtxText {
   const char *at;
   size_t size;
@@ -59,7 +65,17 @@ typedef struct PtxText {
 } PtxText;
 
 // The same for one or more texts, as one module in which each one's external names refer to the others' definitions.
+// Two definitions of a name are an error. A name with none fails only the kernels that reach it.
 PtxModule *ptx_link(const PtxText *texts, size_t count, Error *error);
+
+// Whether it is NVIDIA's device runtime library. Linking leaves that out, since the device provides its functions.
+bool ptx_is_device_runtime(PtxText text);
+
+// The name of something that the module declares and that nothing defines, or NULL.
+const char *ptx_first_missing(const PtxModule *module);
+
+// The kernel whose address, as the module's code sees it, is `pointer`, or NULL.
+const PtxKernel *ptx_kernel_at(const PtxModule *module, uint64_t pointer);
 
 void ptx_destroy(PtxModule *module);
 

@@ -2,9 +2,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 // How much of a long line is shown on each side of the caret.
-enum { CONTEXT = 70 };
+enum { CONTEXT = 70, SHOWN_NAME_BYTES = 200 };
 
 int text_find(Text text, const char *words) {
   for (int position = 0; *words; position++) {
@@ -15,6 +16,26 @@ int text_find(Text text, const char *words) {
   return -1;
 }
 
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+
+const char *text_demangle(Arena *arena, Text name) {
+  const char *mangled = arena_copy(arena, name.at, name.size);
+  char *kept = NEW_ARRAY(arena, char, SHOWN_NAME_BYTES);
+  char *demangled = strncmp(mangled, "_Z", 2) != 0 ? NULL : __cxa_demangle(mangled, NULL, NULL, NULL);
+  snprintf(kept, SHOWN_NAME_BYTES, "%s", demangled ? demangled : mangled);
+  free(demangled);
+  return kept;
+}
+
+PtxLine ptx_line_at(const PtxSource *source, const char *at) {
+  while (source->next && (uintptr_t)at - (uintptr_t)source->text > (uintptr_t)(source->end - source->text))
+    source = source->next;
+  PtxLine line = {source, source->text, 1};
+  for (const char *newline; (newline = memchr(line.start, '\n', (size_t)(at - line.start))); line.number++)
+    line.start = newline + 1;
+  return line;
+}
+
 void ptx_fail_at(const PtxSource *source, const char *at, ErrorKind kind, const char *format, ...) {
   char message[sizeof(Error)];
   va_list values;
@@ -22,15 +43,15 @@ void ptx_fail_at(const PtxSource *source, const char *at, ErrorKind kind, const 
   vsnprintf(message, sizeof message, format, values);
   va_end(values);
 
-  unsigned line = 1;
-  const char *start = source->text;
-  for (const char *newline; (newline = memchr(start, '\n', (size_t)(at - start))); line++) start = newline + 1;
+  PtxLine line = ptx_line_at(source, at);
+  const char *start = line.start;
   if (at - start > CONTEXT) start = at - CONTEXT;
   while (start < at && (*start == ' ' || *start == '\t')) start++;
 
   char shown[2 * CONTEXT];
   int size = 0;
-  for (const char *c = start; size < (int)sizeof shown && c < source->end && *c != '\n' && *c != '\r'; c++)
+  for (const char *c = start; size < (int)sizeof shown && c < line.source->end && *c != '\n' && *c != '\r'; c++)
     shown[size++] = *c == '\t' ? ' ' : *c >= ' ' && *c <= '~' ? *c : '?';
-  fail(kind, "%s:%u: %s\n  %.*s\n  %*s^", source->origin, line, message, size, shown, (int)(at - start), "");
+  fail(kind, "%s:%u: %s\n  %.*s\n  %*s^", line.source->origin, line.number, message, size, shown, (int)(at - start),
+       "");
 }

@@ -3,11 +3,12 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/arena.h"
 
 typedef struct PtxSource {
   const char *origin;
-  const char *text, *end; // `end` points at a NUL.
+  const char *text, *end;       // `end` points at a NUL.
+  const struct PtxSource *next; // The module's next text.
 } PtxSource;
 
 // A piece of the source. It has no terminator.
@@ -26,6 +27,18 @@ static inline bool text_is(Text text, const char *word) {
 // Returns the position of `text` among `words`, which single spaces separate, or -1.
 int text_find(Text text, const char *words);
 
-// Fails with "origin:line: message", then that line of the source, and a caret under `at`.
+// A C++ name as its author wrote it, cut short if it is long. Any other stays as it is.
+const char *text_demangle(Arena *arena, Text name);
+
+typedef struct PtxLine {
+  const PtxSource *source;
+  const char *start;
+  unsigned number;
+} PtxLine;
+
+// `at` lies in `source`, or in a text that follows it.
+PtxLine ptx_line_at(const PtxSource *source, const char *at);
+
+// Fails with "origin:line: message", then the line that holds `at`, and a caret under that.
 _Noreturn void ptx_fail_at(const PtxSource *source, const char *at, ErrorKind kind, const char *format, ...)
     PRINTF_LIKE(4);

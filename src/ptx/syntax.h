@@ -5,6 +5,13 @@
 #include "ptx/ptx.h"
 #include "ptx/types.h"
 
+// C++ tells a virtual member pointer by its lowest bit, and so needs function pointers to be aligned.
+enum { FUNCTION_POINTER_STEP = 8 };
+
+// Of the declarations of one name in several texts, the one that comes last here prevails.
+typedef enum PtxLinkage { LINKAGE_NONE, LINKAGE_EXTERN, LINKAGE_WEAK, LINKAGE_COMMON, LINKAGE_VISIBLE } PtxLinkage;
+
+typedef struct PtxSyntax PtxSyntax;
 typedef struct PtxFunction PtxFunction;
 typedef struct PtxSymbol PtxSymbol;
 typedef VEC(PtxSymbol *) PtxSymbols;
@@ -27,6 +34,8 @@ struct PtxSymbol {
   Text name;
   PtxSymbolKind kind;
   const struct PtxScope *scope;
+  PtxLinkage linkage;
+  PtxSymbol *prevailing; // If it has linkage, the declaration that prevails in the whole module.
   // Registers and variables:
   PtxType type;
   uint32_t elements; // Of a vector, or 1.
@@ -34,7 +43,7 @@ struct PtxSymbol {
   IrSpace space;
   uint32_t alignment;
   uint64_t size;
-  bool external, unsized;
+  bool unsized;
   uint32_t position; // A global or constant variable's index, or a kernel parameter's offset.
   union {
     PtxFunction *function; // For a variable, the first function that its initial value names.
@@ -74,6 +83,8 @@ struct PtxFunction {
   const char *name;
   uint64_t pointer; // Its address, as programs see it.
   bool kernel, defined, address_taken;
+  uint32_t kernel_index;   // In the module's list, if it is a defined kernel.
+  const PtxSyntax *syntax; // The text that defines it.
   PtxFunction *alias_of;
   PtxSignature signature;
   Text unsupported; // A directive that Heddle cannot honour.
@@ -82,14 +93,18 @@ struct PtxFunction {
   uint32_t statement_count, location_count;
 };
 
-typedef struct PtxSyntax {
+// One of a module's texts.
+struct PtxSyntax {
   PtxSource source;
   PtxScope scope;
-  VEC(PtxFunction *) functions; // In the order of their pointers.
-  Map files;                    // From a uint32_t to a path.
-  VEC(char) strings;            // The section .debug_str.
-  Map string_labels;            // From a label to a uint32_t offset in `strings`.
-} PtxSyntax;
+  bool demotes_doubles; // From map_f64_to_f32.
+  Map files;            // From a uint32_t to a path.
+  VEC(char) strings;    // The section .debug_str.
+  Map string_labels;    // From a label to a uint32_t offset in `strings`.
+};
 
 // Returns what `name` means where it stands in `scope`, or NULL. For one of a range of registers, it sets `index`.
 PtxSymbol *ptx_look_up(const PtxScope *scope, Text name, uint32_t *index);
+
+// externals.c. Whether the device provides a function of that name.
+bool ptx_is_provided(const char *name);

@@ -66,9 +66,8 @@ static void names_what_it_cannot_do(void **state) {
   (void)state;
   expect_error(KERNEL(".loc 1 7 1 add.odd.s32 %r0, %r1, 1;") ".file 1 \"a.cu\"", ERROR_UNSUPPORTED,
                "test.ptx:3: Heddle does not support 'add.odd.s32' (in kernel k, at a.cu:7)");
-  expect_error(KERNEL("tex.2d.v4.f32.f32 {a, b, c, d}|p, [t, {x, y}];"), ERROR_UNSUPPORTED, "'tex.2d.v4.f32.f32'");
-  expect_error(KERNEL("mov.u32 %r0, %clusterid.x;"), ERROR_UNSUPPORTED, "'%clusterid'");
-  expect_error(KERNEL("call far;") ".extern .func far();", ERROR_UNSUPPORTED, "'far' is not defined");
+  expect_error(KERNEL("setmaxnreg.inc.sync.aligned.u32 64;"), ERROR_UNSUPPORTED, "'setmaxnreg.inc.sync.aligned.u32'");
+  expect_error(KERNEL("call _Z3farv;") ".extern .func _Z3farv();", ERROR_MALFORMED, "'far()' is not defined");
   expect_error(KERNEL("mov.u32 %r4, 0;"), ERROR_MALFORMED, "'%r4' is not declared");
   expect_error(KERNEL("add.s32 %r0, %rd, 0;"), ERROR_MALFORMED, "where a .s32 is needed");
   expect_error(KERNEL("add.s32 %r0, %r1;"), ERROR_MALFORMED, "more operands");

@@ -47,7 +47,7 @@ static void points_at_mistakes(void **state) {
   expect_error(HEADER ".global .u8 a[1] = {1, 2};", ERROR_MALFORMED, "more values");
   expect_error(HEADER ".global .u8 a = 1 / 0;", ERROR_MALFORMED, "division by zero");
   expect_error(HEADER ".entry k() { L: L: }", ERROR_MALFORMED, "already declared");
-  expect_error(".version 3.1 .target sm_20 .address_size 32", ERROR_UNSUPPORTED, ".address_size 32");
+  expect_error(".version 3.1 .target sm_20 .address_size 16", ERROR_MALFORMED, "32 or 64 bits");
 }
 
 static void limits_nesting(void **state) {

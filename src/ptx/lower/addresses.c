@@ -3,6 +3,7 @@
 
 IrObject *ptx_object(Lowering *l, const PtxSymbol *variable) {
   bool shared = variable->space == IR_SPACE_SHARED;
+  if (variable->prevailing && variable->prevailing->linkage != LINKAGE_EXTERN) variable = variable->prevailing;
   uintptr_t key = (uintptr_t)variable;
   void **object = map_slot(&l->scratch, shared ? &l->shared : &l->objects, &key, sizeof key);
   if (*object) return *object;
@@ -13,8 +14,7 @@ IrObject *ptx_object(Lowering *l, const PtxSymbol *variable) {
                         .space = variable->space,
                         .size = (uint32_t)variable->size,
                         .alignment = variable->alignment,
-                        .dynamic = variable->external && !variable->size};
-  if (variable->external && !described.dynamic) ptx_undefined(l, variable->name, described.name);
+                        .dynamic = variable->linkage == LINKAGE_EXTERN && !variable->size};
   if (variable->space == IR_SPACE_CALL_PARAM) { // Calls copy these in whole words.
     described.size = (uint32_t)align_up(described.size, 4);
     described.alignment = (uint32_t)max_u64(described.alignment, 4);
@@ -31,7 +31,8 @@ PtxAddress ptx_variable_address(Lowering *l, const PtxSymbol *variable, const Pt
   } else if (ir_address_type(variable->space) == IR_I32) {
     address.base = ir_object(l->builder, ptx_object(l, variable));
   } else {
-    if (variable->external) ptx_undefined(l, operand->text, l->module->variables.at[variable->position].name);
+    const char *missing = l->module->variables.at[variable->position].missing;
+    if (missing) ptx_missing(l, operand->text, missing);
     address.base = ir_emit(l->builder, IR_SYMBOL, IR_I64, 0, NULL);
     address.base->index = variable->position;
   }
@@ -49,10 +50,23 @@ PtxAddress ptx_generic_address(Lowering *l, PtxAddress address) {
   return address;
 }
 
+static PtxType pointer_type(const Lowering *l, const PtxOperand *operand) {
+  const PtxSymbol *symbol = ptx_symbol(l, operand);
+  return symbol && symbol->kind == SYMBOL_REGISTER && ptx_types[symbol->type].bits == 32 ? PTX_U32 : PTX_U64;
+}
+
+IrInst *ptx_pointer(Lowering *l, const PtxOperand *operand) {
+  IrInst *value = ptx_read(l, operand, pointer_type(l, operand));
+  if (value->type == IR_I32 && l->module->address_bits == 64)
+    ptx_malformed(l, operand->text, "this address needs a 64-bit register");
+  return ir_resize(l->builder, IR_I64, value, false);
+}
+
 IrSpace ptx_take_space(Lowering *l) {
   static const IrSpace spaces[] = {IR_SPACE_GENERIC, IR_SPACE_GLOBAL, IR_SPACE_CONSTANT, IR_SPACE_SHARED,
                                    IR_SPACE_SHARED,  IR_SPACE_LOCAL,  IR_SPACE_PARAM,    IR_SPACE_CALL_PARAM};
   if (ptx_take(l, ".param")) return l->function->kernel ? IR_SPACE_PARAM : IR_SPACE_CALL_PARAM;
+  if (ptx_take(l, ".shared::cluster")) return IR_SPACE_SHARED; // A cluster is one block.
   return spaces[1 + ptx_take_choice(l, ".global .const .shared .shared::cta .local .param::entry .param::func")];
 }
 
@@ -74,11 +88,11 @@ PtxAddress ptx_address(Lowering *l, uint32_t index, IrSpace space) {
   const PtxSymbol *symbol = ptx_symbol(l, operand);
   if (symbol && symbol->kind == SYMBOL_VARIABLE) return named_address(l, symbol, operand, space);
 
+  // A 32-bit sum wraps before it is widened.
+  PtxType type = pointer_type(l, operand);
+  if (type == PTX_U32 && ir_address_type(space) == IR_I64) return (PtxAddress){space, ptx_pointer(l, operand), 0};
   PtxOperand base = *operand;
   int64_t offset = symbol ? (int64_t)base.constant.bits : 0;
   if (symbol) base.constant.bits = 0;
-  IrInst *value = ptx_read(l, &base, symbol && ptx_types[symbol->type].bits == 32 ? PTX_U32 : PTX_U64);
-  if (value->type == IR_I32 && ir_address_type(space) == IR_I64)
-    ptx_malformed(l, operand->text, "an address in this state space needs a 64-bit register");
-  return (PtxAddress){space, ir_resize(l->builder, ir_address_type(space), value, false), offset};
+  return (PtxAddress){space, ir_resize(l->builder, ir_address_type(space), ptx_read(l, &base, type), false), offset};
 }

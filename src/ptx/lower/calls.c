@@ -15,19 +15,6 @@ typedef struct Convention {
   bool indirect; // A prototype need not repeat its targets' alignments, so only sizes may count.
 } Convention;
 
-// The functions that the device itself provides. A shape is as `shape_of` writes it.
-static const struct External {
-  const char *name, *shape;
-  IrBuiltin builtin;
-  uint32_t operands;
-  IrType result;
-} externals[] = {
-    {"vprintf", "88>4", IR_BUILTIN_PRINTF, 2, IR_I32},
-    {"__assertfail", "88488>", IR_BUILTIN_ASSERT, 4, IR_VOID},
-    {"malloc", "8>8", IR_BUILTIN_MALLOC, 1, IR_I64},
-    {"free", "8>", IR_BUILTIN_FREE, 1, IR_VOID},
-};
-
 static Convention convention_of(const PtxFunction *function) {
   return (Convention){&function->signature, function->address_taken};
 }
@@ -48,7 +35,6 @@ static IrTypes types_of(const Lowering *l, Arena *arena, Convention convention, 
   return types;
 }
 
-// Returns the bytes of each chunk of the parameters, then '>', then those of the results.
 static const char *shape_of(Lowering *l, Convention convention) {
   IrTypes parameters = types_of(l, &l->scratch, convention, &convention.signature->parameters);
   IrTypes results = types_of(l, &l->scratch, convention, &convention.signature->results);
@@ -132,25 +118,14 @@ void ptx_return(Lowering *l) {
   l->builder->block = NULL;
 }
 
-static const struct External *find_external(Lowering *l, const PtxFunction *function) {
-  for (size_t i = 0; i < COUNT_OF(externals) && !function->defined; i++)
-    if (!strcmp(function->name, externals[i].name) && !strcmp(shape_of(l, convention_of(function)), externals[i].shape))
-      return &externals[i];
-  return NULL;
+static bool can_call(Lowering *l, const PtxFunction *function) {
+  return function->defined || ptx_provides(l, function->name, shape_of(l, convention_of(function)));
 }
 
 static void call_directly(Lowering *l, IrBuilder *builder, const PtxFunction *function, IrInsts arguments,
                           IrInst **results) {
-  const struct External *external = find_external(l, function);
-  if (!external) {
-    ir_call(builder, ptx_callee(l, function), arguments.count, arguments.at, results);
-    return;
-  }
-  ir_builtin(builder, external->builtin, 0, external->operands, arguments.at, external->result,
-             external->result != IR_VOID, results);
-  if (external->builtin != IR_BUILTIN_ASSERT) return;
-  ptx_terminate(builder, IR_EXIT, 0);
-  builder->block = ir_add_block(builder->function);
+  if (function->defined) ir_call(builder, ptx_callee(l, function), arguments.count, arguments.at, results);
+  else ptx_call_provided(l, builder, function->name, arguments, results);
 }
 
 static const PtxFunction *resolve(const PtxFunction *function) {
@@ -170,9 +145,9 @@ static IrFunction *dispatcher(Lowering *l, Convention convention) {
   IrInst *pointer = ir_argument(&entry, IR_I64), **results = new_values(l, function->results.count);
 
   VEC(PtxCase) cases = {0};
-  VEC_EACH (candidate, &l->module->syntax->functions) {
+  VEC_EACH (candidate, &l->module->functions) {
     const PtxFunction *target = resolve(candidate);
-    if (!candidate->address_taken || target->kernel || !(target->defined || find_external(l, target))) continue;
+    if (!candidate->address_taken || target->kernel || !can_call(l, target)) continue;
     if (strcmp(shape_of(l, convention_of(target)), shape) != 0) continue;
     IrBuilder arm = {.function = function, .block = ir_add_block(function)};
     VEC_PUSH(&l->scratch, &cases, (PtxCase){candidate->pointer, arm.block});
@@ -252,7 +227,7 @@ void ptx_call(Lowering *l) {
     function =
         resolve(ptx_need_symbol(l, target, SYMBOL_FUNCTION, "a function, or a pointer and a prototype")->function);
     if (function->kernel) ptx_malformed(l, target->text, "a kernel cannot be called");
-    if (!function->defined && !find_external(l, function)) ptx_undefined(l, target->text, function->name);
+    if (!can_call(l, function)) ptx_missing(l, target->text, function->name);
   }
   Convention convention = function ? convention_of(function) : indirect_convention(l, ptx_operand(l, l->operands_used));
   const PtxSignature *signature = convention.signature;
@@ -265,7 +240,7 @@ void ptx_call(Lowering *l) {
   if (function) {
     call_directly(l, l->builder, function, arguments, results);
   } else {
-    VEC_PUSH(&l->scratch, &arguments, ptx_read(l, target, PTX_U64));
+    VEC_PUSH(&l->scratch, &arguments, ptx_pointer(l, target));
     ir_call(l->builder, dispatcher(l, convention), arguments.count, arguments.at, results);
   }
   take_results(l, convention, outputs, results);

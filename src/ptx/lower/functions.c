@@ -37,6 +37,12 @@ void ptx_switch(IrBuilder *builder, IrInst *value, const PtxCase *cases, uint32_
   ptx_terminate(builder, IR_TRAP, otherwise);
 }
 
+static void refuse_demoted(const Lowering *l, Text opcode) {
+  if (memmem(opcode.at, opcode.size, ".f64", 4))
+    ptx_fail_at(&l->function->syntax->source, opcode.at, ERROR_UNSUPPORTED,
+                "Heddle does not support doubles under map_f64_to_f32. Compile for sm_13 or later");
+}
+
 static void lower_function(Lowering *l, const PtxFunction *function) {
   IrFunction *lowered = ptx_callee(l, function);
   IrBuilder *builder = l->builder;
@@ -55,6 +61,7 @@ static void lower_function(Lowering *l, const PtxFunction *function) {
       builder->block = block;
     } else {
       if (!builder->block) builder->block = ir_add_block(lowered);
+      if (function->syntax->demotes_doubles) refuse_demoted(l, statement->opcode);
       ptx_lower_instruction(l, statement);
     }
   }

@@ -47,7 +47,6 @@ void ptx_lower_instruction(Lowering *l, const PtxStatement *statement);
 void ptx_branch_on_guard(Lowering *l, IrBlock *if_runs, IrBlock *if_skipped);
 _Noreturn void ptx_malformed(const Lowering *l, Text where, const char *format, ...) PRINTF_LIKE(3);
 _Noreturn void ptx_unsupported(const Lowering *l, Text what);
-_Noreturn void ptx_undefined(const Lowering *l, Text where, const char *name);
 _Noreturn void ptx_refuse_instruction(const Lowering *l);
 
 // Modifiers come in any order. One that nothing takes makes the instruction unsupported.
@@ -104,7 +103,8 @@ IrObject *ptx_object(Lowering *l, const PtxSymbol *variable);
 PtxAddress ptx_variable_address(Lowering *l, const PtxSymbol *variable, const PtxOperand *operand);
 IrInst *ptx_address_value(Lowering *l, PtxAddress address);
 PtxAddress ptx_generic_address(Lowering *l, PtxAddress address);
-IrSpace ptx_take_space(Lowering *l); // Generic if the instruction names none.
+IrInst *ptx_pointer(Lowering *l, const PtxOperand *operand); // An i64, from a register of either width.
+IrSpace ptx_take_space(Lowering *l);                         // Generic if the instruction names none.
 PtxAddress ptx_address(Lowering *l, uint32_t index, IrSpace space);
 
 // specials.c. Returns NULL if the operand is not a special register.
@@ -125,6 +125,12 @@ typedef struct PtxCase {
   IrBlock *target;
 } PtxCase;
 void ptx_switch(IrBuilder *builder, IrInst *value, const PtxCase *cases, uint32_t count, IrTrap otherwise);
+
+// externals.c. Calls that no text defines, and that the device provides. A shape is the bytes of each chunk of the
+// parameters, then '>', then those of the results.
+bool ptx_provides(Lowering *l, const char *name, const char *shape);
+void ptx_call_provided(Lowering *l, IrBuilder *builder, const char *name, IrInsts arguments, IrInst **results);
+_Noreturn void ptx_missing(Lowering *l, Text where, const char *name);
 
 // calls.c
 IrFunction *ptx_callee(Lowering *l, const PtxFunction *function); // The first request queues its body.

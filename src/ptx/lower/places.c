@@ -13,7 +13,7 @@ static IrPlace *new_place(Lowering *l, PtxPosition position) {
   IrPlace *place = NEW(&l->ir->arena, IrPlace);
   place->line = position.line;
   place->column = position.column;
-  place->file = keep(l, map_get(&l->module->syntax->files, &position.file, sizeof position.file));
+  place->file = keep(l, map_get(&l->function->syntax->files, &position.file, sizeof position.file));
   place->function = l->builder->function->name;
   return place;
 }
@@ -35,7 +35,7 @@ void ptx_prepare_places(Lowering *l) {
     if (location->function_label.size) {
       const IrPlace *call = map_get(&latest, &location->inlined_at, sizeof(PtxPosition));
       place->inlined_at = call ? call : new_place(l, location->inlined_at);
-      place->function = keep(l, inlined_function(l->module->syntax, location));
+      place->function = keep(l, inlined_function(l->function->syntax, location));
     }
     *map_slot(&l->scratch, &latest, &location->position, sizeof(PtxPosition)) = place;
     l->locations[i] = place;

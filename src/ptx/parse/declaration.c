@@ -51,7 +51,7 @@ static uint32_t alignment(Parser *parser) {
   return bytes;
 }
 
-// space = ".reg" | ".global" | ".const" | ".shared" | ".local" | ".param" | ".tex"
+// space = ".reg" | ".global" | ".const" ("[" bank "]")? | ".shared" | ".local" | ".param" | ".tex"
 static bool space(Parser *parser, PtxSymbol *symbol) {
   static const IrSpace spaces[] = {IR_SPACE_GENERIC, IR_SPACE_CALL_PARAM, IR_SPACE_GLOBAL, IR_SPACE_CONSTANT,
                                    IR_SPACE_SHARED,  IR_SPACE_LOCAL,      IR_SPACE_GLOBAL};
@@ -60,6 +60,10 @@ static bool space(Parser *parser, PtxSymbol *symbol) {
   symbol->kind = at_word(parser, ".reg") ? SYMBOL_REGISTER : at_word(parser, ".tex") ? SYMBOL_OPAQUE : SYMBOL_VARIABLE;
   symbol->space = spaces[found];
   lex_next(&parser->token);
+  if (symbol->space == IR_SPACE_CONSTANT && accept_token(parser, '[')) {
+    parse_count(parser);
+    parse_punctuation(parser, ']');
+  }
   return true;
 }
 
@@ -136,55 +140,82 @@ static bool is_device_variable(const PtxSymbol *symbol) {
   return symbol->kind == SYMBOL_VARIABLE && (symbol->space == IR_SPACE_GLOBAL || symbol->space == IR_SPACE_CONSTANT);
 }
 
+// Before PTX 1.4, a kernel declared its parameters in its body.
+static bool is_old_parameter(const Parser *parser, const PtxSymbol *symbol) {
+  return parser->version < 14 && symbol->space == IR_SPACE_CALL_PARAM && parser->function && parser->function->kernel;
+}
+
 // A variable may be declared .extern any number of times, before or after its definition.
 static PtxSymbol *declare_variable(Parser *parser, PtxSymbol symbol) {
   PtxSymbol *earlier = map_get(&parser->scope->names, symbol.name.at, symbol.name.size);
-  if (earlier && earlier->kind == symbol.kind && earlier->space == symbol.space &&
-      (earlier->external || symbol.external)) {
-    symbol.scope = earlier->scope;
-    symbol.position = earlier->position;
-    if (!symbol.external) *earlier = symbol;
-    return earlier;
+  if (earlier && earlier->kind == symbol.kind && earlier->space == symbol.space) {
+    if (symbol.linkage == LINKAGE_EXTERN) return earlier;
+    if (earlier->linkage == LINKAGE_EXTERN) {
+      if (!symbol.linkage) symbol.linkage = LINKAGE_VISIBLE;
+      symbol.scope = earlier->scope;
+      parse_join(parser, &symbol);
+      *earlier = symbol;
+      return earlier;
+    }
   }
-  if (is_device_variable(&symbol)) {
+  if (!(symbol.linkage && parse_join(parser, &symbol)) && is_device_variable(&symbol)) {
+    const char *name = arena_copy(parser->arena, symbol.name.at, symbol.name.size);
     symbol.position = parser->module->variables.count;
+    if (symbol.prevailing) symbol.prevailing->position = symbol.position;
     VEC_PUSH(parser->arena, &parser->module->variables,
-             (PtxVariable){.name = arena_copy(parser->arena, symbol.name.at, symbol.name.size), .space = symbol.space});
+             (PtxVariable){name, symbol.space, symbol.size, symbol.alignment, .external = true});
   }
-  return parse_declare(parser, symbol);
+  PtxSymbol *declared = parse_declare(parser, symbol);
+  if (is_old_parameter(parser, declared)) {
+    declared->space = IR_SPACE_PARAM;
+    VEC_PUSH(parser->arena, &parser->function->signature.parameters, declared);
+  }
+  return declared;
+}
+
+static void define_variable(Parser *parser, const PtxSymbol *symbol, PtxVariable defined) {
+  bool merges = symbol->linkage == LINKAGE_COMMON && symbol->prevailing->linkage == LINKAGE_COMMON;
+  bool prevails = parse_prevail(parser, symbol);
+  if (!is_device_variable(symbol)) return;
+  PtxVariable *listed = &parser->module->variables.at[symbol->position];
+  defined.name = listed->name;
+  defined.space = symbol->space;
+  defined.size = merges ? max_u64(listed->size, symbol->size) : symbol->size;
+  defined.managed |= listed->managed;
+  defined.alignment = (uint32_t)max_u64(listed->alignment, symbol->alignment);
+  if (prevails || (merges && defined.initial)) *listed = defined;
+  if (merges) listed->size = defined.size;
+  listed->alignment = defined.alignment;
 }
 
 // variable = declarator ("=" initialiser)?
 static void variable(Parser *parser, Specifiers specified) {
   uint64_t dimensions[MAX_RANK + 1];
   unsigned rank = declarator(parser, &specified.symbol, dimensions);
+  bool external = specified.symbol.linkage == LINKAGE_EXTERN;
   PtxSymbol *symbol = declare_variable(parser, specified.symbol);
+  PtxVariable defined = {.managed = specified.managed};
   if (accept_token(parser, '=')) {
     if (symbol->kind == SYMBOL_OPAQUE) {
       while (parser->token.kind != ';' && parser->token.kind != TOKEN_END) lex_next(&parser->token);
       return;
     }
-    if (!is_device_variable(symbol) || specified.symbol.external)
+    if (!is_device_variable(symbol) || external)
       MALFORMED_AT(parser, specified.symbol.name, "only a .global or .const definition can have an initial value");
     dimensions[rank] = symbol->elements;
-    parse_initialiser(parser, symbol, dimensions, rank + (symbol->elements > 1));
+    parse_initialiser(parser, symbol, &defined, dimensions, rank + (symbol->elements > 1));
     set_size(parser, symbol, dimensions, rank);
-  } else if (specified.symbol.unsized && !specified.symbol.external) {
+  } else if (specified.symbol.unsized && !external) {
     MALFORMED_AT(parser, specified.symbol.name, "an array needs a size or an initial value, unless it is .extern");
   }
-  if (!is_device_variable(symbol)) return;
-  PtxVariable *listed = &parser->module->variables.at[symbol->position];
-  listed->size = symbol->size;
-  listed->alignment = symbol->alignment;
-  listed->external = symbol->external;
-  listed->managed |= specified.managed;
+  if (!external) define_variable(parser, symbol, defined);
 }
 
 // variables = specifiers variable ("," variable)* ";"
-bool parse_variables(Parser *parser, bool external) {
+bool parse_variables(Parser *parser, PtxLinkage linkage) {
   Specifiers specified;
   if (!specifiers(parser, &specified)) return false;
-  specified.symbol.external = external;
+  specified.symbol.linkage = linkage;
   do variable(parser, specified);
   while (accept_token(parser, ','));
   parse_punctuation(parser, ';');

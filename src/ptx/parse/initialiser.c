@@ -4,6 +4,11 @@
 
 enum { MAX_INITIAL_BYTES = 1 << 30 };
 
+typedef struct Owner {
+  PtxSymbol *symbol;
+  PtxVariable *variable;
+} Owner;
+
 static void put(Parser *parser, uint64_t offset, unsigned size, uint64_t bits) {
   if (!bits) return;
   if (offset > MAX_INITIAL_BYTES) MALFORMED_AT(parser, parser->token.text, "this initial value is too large");
@@ -14,12 +19,12 @@ static void put(Parser *parser, uint64_t offset, unsigned size, uint64_t bits) {
 
 // part = reference | constant
 // It puts `size` bytes of the value, from `first_byte` on, at `offset`.
-static void part(Parser *parser, PtxSymbol *owner, uint64_t offset, unsigned first_byte, unsigned size) {
+static void part(Parser *parser, Owner owner, uint64_t offset, unsigned first_byte, unsigned size) {
   Text where = parser->token.text;
   if (parser->token.kind != TOKEN_NAME || at_word(parser, "WARP_SZ")) {
     uint64_t bits;
-    if (!ptx_constant_bits(parse_constant(parser), owner->type, &bits))
-      MALFORMED_AT(parser, where, "this value cannot be a %s", ptx_types[owner->type].name);
+    if (!ptx_constant_bits(parse_constant(parser), owner.symbol->type, &bits))
+      MALFORMED_AT(parser, where, "this value cannot be a %s", ptx_types[owner.symbol->type].name);
     put(parser, offset, size, bits >> 8 * first_byte);
     return;
   }
@@ -29,22 +34,22 @@ static void part(Parser *parser, PtxSymbol *owner, uint64_t offset, unsigned fir
   if (!target) MALFORMED_AT(parser, reference.text, "'%.*s' is not declared", TEXT_ARGUMENTS(reference.text));
   uint64_t addend = reference.constant.bits * (reference.indexed ? ptx_types[target->type].bits / 8 : 1);
   if (target->kind == SYMBOL_FUNCTION) {
-    if (!owner->function) owner->function = target->function;
+    if (!owner.symbol->function) owner.symbol->function = target->function;
     put(parser, offset, size, (target->function->pointer + addend) >> 8 * first_byte);
     return;
   }
   if (target->kind != SYMBOL_VARIABLE || (target->space != IR_SPACE_GLOBAL && target->space != IR_SPACE_CONSTANT))
     MALFORMED_AT(parser, where, "an initial value can name only a function, or a .global or .const variable");
-  VEC_PUSH(parser->arena, &parser->module->variables.at[owner->position].relocations,
+  VEC_PUSH(parser->arena, &owner.variable->relocations,
            (PtxRelocation){offset, target->position, (int64_t)addend, (uint8_t)first_byte, (uint8_t)min_u64(size, 8)});
 }
 
 // scalar = part | number "(" part ")"
 // The number is a mask that picks one byte.
-static void scalar(Parser *parser, PtxSymbol *owner, uint64_t offset) {
+static void scalar(Parser *parser, Owner owner, uint64_t offset) {
   Text where = parser->token.text;
   if (parser->token.kind != TOKEN_NUMBER || parse_peek(parser) != '(') {
-    part(parser, owner, offset, 0, ptx_types[owner->type].bits / 8);
+    part(parser, owner, offset, 0, ptx_types[owner.symbol->type].bits / 8);
     return;
   }
   uint64_t mask = parse_number(parser).bits;
@@ -57,13 +62,12 @@ static void scalar(Parser *parser, PtxSymbol *owner, uint64_t offset) {
 
 // initialiser = scalar | "{" (initialiser ("," initialiser)*)? "}"
 // Returns how many elements it gives.
-static uint64_t initialiser(Parser *parser, PtxSymbol *owner, uint64_t offset, const uint64_t *dimensions,
-                            unsigned rank) {
+static uint64_t initialiser(Parser *parser, Owner owner, uint64_t offset, const uint64_t *dimensions, unsigned rank) {
   if (!rank) {
     scalar(parser, owner, offset);
     return 1;
   }
-  uint64_t stride = ptx_types[owner->type].bits / 8, count = 0;
+  uint64_t stride = ptx_types[owner.symbol->type].bits / 8, count = 0;
   for (unsigned i = 1; i < rank; i++) stride *= dimensions[i];
   parse_punctuation(parser, '{');
   if (accept_token(parser, '}')) return 0;
@@ -75,12 +79,11 @@ static uint64_t initialiser(Parser *parser, PtxSymbol *owner, uint64_t offset, c
   return count;
 }
 
-void parse_initialiser(Parser *parser, PtxSymbol *symbol, uint64_t *dimensions, unsigned rank) {
+void parse_initialiser(Parser *parser, PtxSymbol *symbol, PtxVariable *variable, uint64_t *dimensions, unsigned rank) {
   parser->initial.count = 0;
   if (symbol->unsized) dimensions[0] = UINT64_MAX;
-  uint64_t count = initialiser(parser, symbol, 0, dimensions, rank);
+  uint64_t count = initialiser(parser, (Owner){symbol, variable}, 0, dimensions, rank);
   if (symbol->unsized) dimensions[0] = count;
-  PtxVariable *variable = &parser->module->variables.at[symbol->position];
   variable->initial = arena_copy(parser->arena, parser->initial.at, parser->initial.count);
   variable->initial_size = parser->initial.count;
 }

@@ -1,42 +1,42 @@
-// A module's header, and its functions and kernels.
-#include <limits.h>
+// One text: its header, and its functions and kernels.
 #include <stdlib.h>
 
 #include "base/bits.h"
 #include "ptx/parse/parser.h"
 
-// C++ tells a virtual member pointer by its lowest bit, and so needs function pointers to be aligned.
-enum { POINTER_STEP = 8, MAX_PARAMETER_BYTES = 32764 };
+enum { MAX_PARAMETER_BYTES = 32764 };
 
-// header = ".version" number ".target" name ("," name)*
-static void header(Parser *parser) {
+// target = ".target" name ("," name)*
+static bool target(Parser *parser) {
+  if (!accept_word(parser, ".target")) return false;
+  PtxModule *module = parser->module;
+  do {
+    Text name = parse_token(parser, TOKEN_NAME, "a target");
+    if (!strncmp(name.at, "sm_", 3) || !strncmp(name.at, "compute_", 8))
+      module->target = (unsigned)max_u64(module->target, strtoul(strchr(name.at, '_') + 1, NULL, 10));
+    else if (text_is(name, "map_f64_to_f32")) parser->syntax->demotes_doubles = true;
+    else if (text_find(name, "debug texmode_unified texmode_independent") < 0)
+      MALFORMED_AT(parser, name, "'%.*s' is not a target", TEXT_ARGUMENTS(name));
+  } while (accept_token(parser, ','));
+  return true;
+}
+
+// header = ".version" number target (".address_size" number)?
+// Returns the size of an address, or 0.
+static unsigned header(Parser *parser) {
   if (!accept_word(parser, ".version")) parse_expected(parser, ".version, with which PTX starts");
   Text version = parse_token(parser, TOKEN_NUMBER, "a version");
   char *end;
   unsigned long major = strtoul(version.at, &end, 10);
   if (*end != '.') MALFORMED_AT(parser, version, "a version has the form 8.0");
-  parser->module->version = (unsigned)(major * 10 + strtoul(end + 1, NULL, 10));
-
-  if (!accept_word(parser, ".target")) parse_expected(parser, ".target");
-  do {
-    Text target = parse_token(parser, TOKEN_NAME, "a target");
-    if (!strncmp(target.at, "sm_", 3) || !strncmp(target.at, "compute_", 8))
-      parser->module->target = (unsigned)strtoul(strchr(target.at, '_') + 1, NULL, 10);
-    else if (text_find(target, "debug texmode_unified texmode_independent") < 0)
-      ptx_fail_at(parser->token.source, target.at, ERROR_UNSUPPORTED,
-                  "Heddle does not support the target '%.*s'. Compile for sm_50 or later", TEXT_ARGUMENTS(target));
-  } while (accept_token(parser, ','));
-}
-
-// address-size = (".address_size" number)?
-// Returns where to point if addresses have 32 bits, or else NULL.
-static const char *narrow_addresses(Parser *parser) {
-  const char *where = parser->token.text.at;
-  if (!accept_word(parser, ".address_size")) return where;
+  parser->version = (unsigned)(major * 10 + strtoul(end + 1, NULL, 10));
+  parser->module->version = (unsigned)max_u64(parser->module->version, parser->version);
+  if (!target(parser)) parse_expected(parser, ".target");
+  if (!accept_word(parser, ".address_size")) return 0;
   Text number = parser->token.text;
   uint32_t bits = parse_count(parser);
   if (bits != 32 && bits != 64) MALFORMED_AT(parser, number, "an address has 32 or 64 bits");
-  return bits == 32 ? where : NULL;
+  return bits;
 }
 
 // pragma = ".pragma" string ("," string)* ";"
@@ -57,42 +57,77 @@ static void extents(Parser *parser, uint32_t sizes[3]) {
   while (axis < 3 && accept_token(parser, ','));
 }
 
+static uint32_t volume(const uint32_t sizes[3]) {
+  return (uint32_t)min_u64(min_u64((uint64_t)sizes[0] * sizes[1], UINT32_MAX) * sizes[2], UINT32_MAX);
+}
+
 // function-directives = (pragma | directive extents)*
+// A cluster is one block, so only the directive that asks for a larger one matters.
 void parse_function_directives(Parser *parser, PtxFunction *function, PtxKernel *kernel) {
-  static const char hints[] =
-      ".maxnreg .minnctapersm .maxnctapersm .maxclusterrank .noreturn .abi_preserve .abi_preserve_control";
+  static const char directives[] = ".reqntid .maxntid .maxnreg .minnctapersm .maxnctapersm .reqnctapercluster "
+                                   ".explicitcluster .maxclusterrank .blocksareclusters .noreturn .abi_preserve "
+                                   ".abi_preserve_control";
   for (;;) {
+    if (parse_pragma(parser)) continue;
     Text directive = parser->token.text;
+    if (text_find(directive, directives) < 0) return;
+    lex_next(&parser->token);
     uint32_t sizes[3];
-    if (accept_word(parser, ".reqntid")) {
-      extents(parser, kernel->required_block);
-    } else if (accept_word(parser, ".maxntid")) {
-      extents(parser, sizes);
-      uint64_t plane = min_u64((uint64_t)sizes[0] * sizes[1], UINT32_MAX);
-      kernel->max_threads = (uint32_t)min_u64(plane * sizes[2], UINT32_MAX);
-    } else if (!parse_pragma(parser)) {
-      if (text_find(directive, ".reqnctapercluster .explicitcluster .blocksareclusters") >= 0)
-        function->unsupported = directive;
-      else if (text_find(directive, hints) < 0) return;
-      lex_next(&parser->token);
-      extents(parser, sizes);
-    }
+    extents(parser, sizes);
+    if (text_is(directive, ".reqntid")) memcpy(kernel->required_block, sizes, sizeof sizes);
+    else if (text_is(directive, ".maxntid")) kernel->max_threads = volume(sizes);
+    else if (text_is(directive, ".maxnreg")) kernel->max_registers = sizes[0];
+    else if (text_find(directive, ".minnctapersm .maxnctapersm") >= 0) kernel->min_blocks = sizes[0];
+    else if (text_is(directive, ".reqnctapercluster") && volume(sizes) > 1) function->unsupported = directive;
   }
 }
 
-static PtxFunction *declare_function(Parser *parser, Text name, bool kernel) {
-  const PtxSymbol *earlier = map_get(&parser->scope->names, name.at, name.size);
-  if (earlier && earlier->kind == SYMBOL_FUNCTION && earlier->function->kernel == kernel) return earlier->function;
-  PtxFunction *function = NEW(parser->arena, PtxFunction);
-  VEC_PUSH(parser->arena, &parser->syntax->functions, function);
-  function->name = arena_copy(parser->arena, name.at, name.size);
-  function->pointer = (uint64_t)parser->syntax->functions.count * POINTER_STEP;
-  function->kernel = kernel;
-  parse_declare(parser, (PtxSymbol){.name = name, .kind = SYMBOL_FUNCTION, .function = function});
-  return function;
+// Every text's declarations of a name with linkage share one function, and so one pointer.
+static PtxSymbol *declare_function(Parser *parser, Text name, PtxLinkage linkage, bool kernel) {
+  PtxSymbol *symbol = map_get(&parser->scope->names, name.at, name.size);
+  if (!symbol || symbol->kind != SYMBOL_FUNCTION)
+    symbol = parse_declare(parser, (PtxSymbol){.name = name, .kind = SYMBOL_FUNCTION});
+  if (!symbol->function) {
+    symbol->linkage = linkage;
+    if (linkage) parse_join(parser, symbol);
+  }
+  if (!symbol->function) {
+    PtxFunction *function = symbol->function = NEW(parser->arena, PtxFunction);
+    VEC_PUSH(parser->arena, &parser->module->functions, function);
+    function->name = arena_copy(parser->arena, name.at, name.size);
+    function->pointer = (uint64_t)parser->module->functions.count * FUNCTION_POINTER_STEP;
+    function->kernel = kernel;
+    if (symbol->prevailing) symbol->prevailing->function = function;
+  }
+  if (symbol->function->kernel != kernel)
+    MALFORMED_AT(parser, name, "'%s' is declared both as a kernel and as a function",
+                 text_demangle(&parser->scratch, name));
+  if (symbol->prevailing && linkage) symbol->linkage = linkage;
+  return symbol;
 }
 
-static void add_kernel(Parser *parser, const PtxFunction *function, PtxKernel kernel) {
+// Returns false if another text's definition prevails.
+static bool define_function(Parser *parser, PtxSymbol *symbol, Text name) {
+  if (symbol->function->syntax == parser->syntax)
+    MALFORMED_AT(parser, name, "'%s' is already defined", text_demangle(&parser->scratch, name));
+  symbol->name = name;
+  if (symbol->linkage == LINKAGE_EXTERN) symbol->linkage = LINKAGE_VISIBLE;
+  if (!parse_prevail(parser, symbol)) return false;
+  symbol->function->syntax = parser->syntax;
+  symbol->function->alias_of = NULL;
+  return true;
+}
+
+static void skip_body(Parser *parser) {
+  unsigned depth = 0;
+  do {
+    if (parser->token.kind == TOKEN_END) parse_expected(parser, "'}'");
+    depth += (parser->token.kind == '{') - (parser->token.kind == '}');
+    lex_next(&parser->token);
+  } while (depth);
+}
+
+static void add_kernel(Parser *parser, PtxFunction *function, PtxKernel kernel) {
   kernel.name = function->name;
   kernel.definition = function;
   VEC_EACH (parameter, &function->signature.parameters) {
@@ -103,11 +138,15 @@ static void add_kernel(Parser *parser, const PtxFunction *function, PtxKernel ke
     kernel.parameter_bytes = (uint32_t)(offset + parameter->size);
     VEC_PUSH(parser->arena, &kernel.parameters, (PtxParameter){(uint32_t)offset, (uint32_t)parameter->size});
   }
-  VEC_PUSH(parser->arena, &parser->module->kernels, kernel);
+  if (!function->defined) {
+    function->kernel_index = parser->module->kernels.count;
+    VEC_PUSH(parser->arena, &parser->module->kernels, kernel);
+  }
+  parser->module->kernels.at[function->kernel_index] = kernel;
 }
 
 // function = (".entry" | ".func" attributes parameters) name parameters function-directives (block | ";")?
-static bool function(Parser *parser) {
+static bool function(Parser *parser, PtxLinkage linkage) {
   bool is_kernel = accept_word(parser, ".entry");
   if (!is_kernel && !accept_word(parser, ".func")) return false;
   PtxScope *outer = parser->scope, *own = NEW(parser->arena, PtxScope);
@@ -120,109 +159,70 @@ static bool function(Parser *parser) {
   signature.parameters = parse_parameters(parser, is_kernel);
   parser->scope = outer;
 
-  PtxFunction *declared = declare_function(parser, name, is_kernel);
+  PtxSymbol *symbol = declare_function(parser, name, linkage, is_kernel);
+  PtxFunction *declared = symbol->function, directed = {0};
   PtxKernel kernel = {0};
-  parse_function_directives(parser, declared, &kernel);
-  if (!declared->defined) declared->signature = signature;
+  parse_function_directives(parser, &directed, &kernel);
   if (parser->token.kind != '{') {
+    if (!declared->defined) declared->signature = signature;
     // A declaration needs no semicolon before the next directive.
     if (parser->token.kind != TOKEN_DOTTED && !accept_token(parser, ';')) parse_expected(parser, "'{' or ';'");
     return true;
   }
-  if (declared->defined || declared->alias_of)
-    MALFORMED_AT(parser, name, "'%.*s' is already defined", TEXT_ARGUMENTS(name));
-  declared->defined = true;
+  if (!define_function(parser, symbol, name)) {
+    skip_body(parser);
+    return true;
+  }
+  declared->signature = signature;
+  declared->unsupported = directed.unsupported;
   parser->scope = own;
+  parser->function = declared;
   parse_body(parser, declared);
+  parser->function = NULL;
   parser->scope = outer;
   if (is_kernel) add_kernel(parser, declared, kernel);
+  declared->defined = true;
   return true;
 }
 
-static PtxFunction *function_name(Parser *parser) {
-  const PtxSymbol *symbol = map_get(&parser->scope->names, parser->token.text.at, parser->token.text.size);
+static PtxSymbol *function_name(Parser *parser) {
+  PtxSymbol *symbol = map_get(&parser->scope->names, parser->token.text.at, parser->token.text.size);
   if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->function->kernel)
     parse_expected(parser, "the name of a function");
   lex_next(&parser->token);
-  return symbol->function;
+  return symbol;
 }
 
 // alias = ".alias" name "," name ";"
 static bool alias(Parser *parser) {
   if (!accept_word(parser, ".alias")) return false;
   Text name = parser->token.text;
-  PtxFunction *second_name = function_name(parser);
-  if (second_name->defined) MALFORMED_AT(parser, name, "'%.*s' is already defined", TEXT_ARGUMENTS(name));
+  PtxSymbol *second_name = function_name(parser);
   parse_punctuation(parser, ',');
-  second_name->alias_of = function_name(parser);
+  PtxFunction *first = function_name(parser)->function;
+  if (define_function(parser, second_name, name)) second_name->function->alias_of = first;
   parse_punctuation(parser, ';');
   return true;
 }
 
-// item = file | section | pragma | alias | linkage? (function | variables) | ";"
-// linkage = ".extern" | ".visible" | ".weak" | ".common"
+// item = file | section | pragma | alias | target | linkage? (function | variables) | ";"
+// linkage = ".extern" | ".weak" | ".common" | ".visible"
 static void item(Parser *parser) {
-  if (parse_file(parser) || parse_section(parser) || parse_pragma(parser) || alias(parser) || accept_token(parser, ';'))
+  if (parse_file(parser) || parse_section(parser) || parse_pragma(parser) || alias(parser) || target(parser) ||
+      accept_token(parser, ';'))
     return;
-  bool external = at_word(parser, ".extern");
-  if (text_find(parser->token.text, ".extern .visible .weak .common") >= 0) lex_next(&parser->token);
-  if (!function(parser) && !parse_variables(parser, external))
+  PtxLinkage linkage = (PtxLinkage)(LINKAGE_EXTERN + text_find(parser->token.text, ".extern .weak .common .visible"));
+  if (linkage) lex_next(&parser->token);
+  if (!function(parser, linkage) && !parse_variables(parser, linkage))
     parse_expected(parser, "a kernel, a function or a variable");
 }
 
-typedef struct Job {
-  Parser parser;
-  const char *text, *origin;
-  size_t size;
-} Job;
-
-static void keep_source(const Job *job, PtxSource *source) {
-  const char *text = job->text;
-  size_t size = job->size;
-  if (size > INT_MAX) fail(ERROR_UNSUPPORTED, "%s: PTX of over 2 GB is too large. Split the module", job->origin);
-  if (size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3)) text += 3, size -= 3;
-  while (size && !text[size - 1]) size--;
-  source->origin = arena_copy(job->parser.arena, job->origin, strlen(job->origin));
-  source->text = arena_copy(job->parser.arena, text, size);
-  source->end = source->text + size;
-}
-
-// module = header address-size item*
-static void whole_module(void *argument) {
-  Job *job = argument;
-  Parser *parser = &job->parser;
-  PtxSyntax *syntax = parser->syntax = parser->module->syntax = NEW(parser->arena, PtxSyntax);
-  keep_source(job, &syntax->source);
-  parser->module->origin = syntax->source.origin;
+// text = header item*
+unsigned parse_text(Parser *parser) {
+  PtxSyntax *syntax = parser->syntax;
   parser->scope = &syntax->scope;
   parser->token = lex_from(&syntax->source, syntax->source.text);
-  header(parser);
-  const char *narrow = narrow_addresses(parser);
+  unsigned address_bits = header(parser);
   while (parser->token.kind != TOKEN_END) item(parser);
-  if (narrow)
-    ptx_fail_at(&syntax->source, narrow, ERROR_UNSUPPORTED,
-                "Heddle does not support .address_size 32, which is also the default. Compile with -m64, or write "
-                ".address_size 64");
-  VEC_EACH (declared, &syntax->functions)
-    if (declared->alias_of) declared->alias_of->address_taken |= declared->address_taken;
-}
-
-PtxModule *ptx_parse(const char *text, size_t size, const char *origin, Error *error) {
-  PtxModule *module = calloc(1, sizeof *module);
-  if (!module) {
-    error_set(error, ERROR_NO_MEMORY, "out of memory");
-    return NULL;
-  }
-  Job job = {{.module = module, .arena = &module->arena}, text, origin, size};
-  bool done = attempt(error, whole_module, &job);
-  arena_release(&job.parser.scratch);
-  if (done) return module;
-  ptx_destroy(module);
-  return NULL;
-}
-
-void ptx_destroy(PtxModule *module) {
-  if (!module) return;
-  arena_release(&module->arena);
-  free(module);
+  return address_bits ? address_bits : parse_infer_address_bits(parser);
 }

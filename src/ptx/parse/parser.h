@@ -6,12 +6,15 @@
 typedef struct Parser {
   Lexer token;
   PtxModule *module;
-  PtxSyntax *syntax;
-  Arena *arena; // The module's.
+  PtxSyntax *syntax; // The current text's.
+  Arena *arena;      // The module's.
   PtxScope *scope;
+  unsigned version;      // The current text's.
+  PtxFunction *function; // Whose body this is.
   unsigned depth;
   // Lists grow here, and are copied to the module once their sizes are known.
   Arena scratch;
+  Map prevailing; // From each name with linkage to its prevailing declaration.
   VEC(PtxOperand) operands;
   VEC(PtxStatement) statements;
   VEC(PtxLocation) locations;
@@ -51,18 +54,29 @@ uint32_t parse_count(Parser *parser); // A plain number that fits in 32 bits.
 
 // declaration.c
 PtxSymbol *parse_declare(Parser *parser, PtxSymbol symbol);
-bool parse_variables(Parser *parser, bool external); // Returns false if none start here.
+bool parse_variables(Parser *parser, PtxLinkage linkage); // Returns false if none start here.
 PtxSymbols parse_parameters(Parser *parser, bool of_kernel);
 bool parse_attributes(Parser *parser); // Returns whether .managed is among them.
 
 // initialiser.c. For an unsized array, dimensions[0] is 0, and it sets that.
-void parse_initialiser(Parser *parser, PtxSymbol *symbol, uint64_t *dimensions, unsigned rank);
+void parse_initialiser(Parser *parser, PtxSymbol *symbol, PtxVariable *variable, uint64_t *dimensions, unsigned rank);
 
 // body.c
 PtxOperand parse_reference(Parser *parser);
 void parse_body(Parser *parser, PtxFunction *function);
 
+// linkage.c
+// Joins a declaration that has linkage to the others of its name. A function or a device variable takes their
+// `function` or `position`. Returns false if it is the first, and the caller is then to give it one.
+bool parse_join(Parser *parser, PtxSymbol *symbol);
+// Makes a definition the prevailing declaration of its name, or returns false if another has precedence.
+bool parse_prevail(Parser *parser, const PtxSymbol *symbol);
+
+// addressing.c. For a text that does not say, how many bits its code takes an address to have, or 0 if it uses none.
+unsigned parse_infer_address_bits(const Parser *parser);
+
 // module.c
+unsigned parse_text(Parser *parser); // Adds the current text to the module, and returns the bits of its addresses or 0.
 bool parse_pragma(Parser *parser);
 void parse_function_directives(Parser *parser, PtxFunction *function, PtxKernel *kernel);
 

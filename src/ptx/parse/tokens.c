@@ -20,12 +20,13 @@ Text parse_token(Parser *parser, int kind, const char *what) {
 
 static bool is_octal(char c) { return c >= '0' && c <= '7'; }
 
-// Compilers escape quotes and backslashes, and write bytes beyond ASCII in octal.
+// Compilers escape quotes and backslashes, and write bytes beyond ASCII in octal. Old ones escape nothing in
+// a Windows path.
 char *parse_string(Parser *parser) {
   Text quoted = parse_token(parser, TOKEN_STRING, "a string");
   char *string = NEW_ARRAY(parser->arena, char, quoted.size), *out = string;
   for (const char *at = quoted.at + 1; *at != '"'; out++) {
-    bool escaped = *at == '\\';
+    bool escaped = *at == '\\' && (at[1] == '"' || at[1] == '\\' || is_octal(at[1]));
     at += escaped;
     if (escaped && is_octal(*at)) {
       for (int digits = 0; digits < 3 && is_octal(*at); digits++) *out = (char)(*out * 8 + *at++ - '0');

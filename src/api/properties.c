@@ -109,6 +109,15 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
   return cudaSuccess;
 }
 
+// It counts texels, whatever their format.
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width, const struct cudaChannelFormatDesc *format,
+                                                 int ordinal) {
+  TRY(api_check_device(ordinal));
+  REQUIRE_VALID(width && format);
+  *width = describe(ordinal).of[cudaDevAttrMaxTexture1DLinearWidth];
+  return cudaSuccess;
+}
+
 // CUDA 12's layout. CUDA 11's is the same, and ends before `hostRegisterSupported`.
 typedef struct OldProperties {
   char name[256];

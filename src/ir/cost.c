@@ -22,6 +22,7 @@ unsigned ir_cost(const IrInst *inst) {
   case IR_BITREVERSE: return 6;
   case IR_FMIN:
   case IR_FMAX:
+  case IR_TO_HALF:
   case IR_FTOS:
   case IR_FTOU: return 3;
   default: return 1;

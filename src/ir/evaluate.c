@@ -3,6 +3,7 @@
 #include <fenv.h>
 
 #include "ir/evaluate_forms.h"
+#include "ir/evaluate_halves.h"
 #include "ir/evaluate_lanes.h"
 
 // The loops. Each reads the arrays `as`, `bs` and `cs`, and writes `out`. T is the result's type, and U the operands'.
@@ -108,6 +109,8 @@ IrEvaluator *ir_evaluator_at(IrForm form, SimdLevel level) {
   switch (KEY(form.op, form.type, form.operand, has_mode ? form.mode : 0U)) {
     FORMS(CASE)
     DIRECTED_FORMS(DIRECTED_CASES)
+  case KEY(IR_FROM_HALF, IR_F32, IR_I16, 0): return ir_from_half_evaluators[level];
+  case KEY(IR_TO_HALF, IR_I16, IR_F32, 0): return ir_to_half_evaluators[level];
   default: return NULL;
   }
 }

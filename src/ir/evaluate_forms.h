@@ -1,4 +1,4 @@
-// Every valid form of every IR_EVALUATES operation, except those that round in a direction.
+// Every valid form of every IR_EVALUATES operation, except those that round in a direction or convert halves.
 //
 // FORMS(X) expands to X(operation, type, operand type, mode, loop, expression) for each. The expression gives
 // one lane's result from its operands a, b and c. evaluate.c defines the loops.

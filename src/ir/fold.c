@@ -208,7 +208,7 @@ static IrInst *fold_flush(IrInst *inst) {
   const IrInst *source = a;
   while (source->op == IR_FNEG || source->op == IR_FABS || source->op == IR_SATURATE) source = source->args[0];
   bool never_subnormal = source->op == IR_FLUSH || source->op == IR_STOF || source->op == IR_UTOF ||
-                         source->op == IR_FROUND || source->op == IR_FSQRT;
+                         source->op == IR_FROUND || source->op == IR_FSQRT || source->op == IR_FROM_HALF;
   return never_subnormal ? a : inst;
 }
 

@@ -74,6 +74,8 @@ OP(STOF, "stof", 1, IR_ARITHMETIC | IR_CONVERTS | IR_ROUNDS) // From i32 or i64.
 OP(UTOF, "utof", 1, IR_ARITHMETIC | IR_CONVERTS | IR_ROUNDS)
 OP(FTOS, "ftos", 1, IR_ARITHMETIC | IR_CONVERTS) // To i32 or i64, toward zero, saturating. NaN gives 0.
 OP(FTOU, "ftou", 1, IR_ARITHMETIC | IR_CONVERTS)
+OP(FROM_HALF, "from_half", 1, IR_ARITHMETIC | IR_CONVERTS) // From the i16 that holds an IEEE half, to f32.
+OP(TO_HALF, "to_half", 1, IR_ARITHMETIC | IR_CONVERTS)     // The other way, to nearest. NaN gives 0x7fff.
 
 // Memory. The first operand plus `offset` is an address in `space`. An access covers `elements` values, none
 // of them i1. One whose `order` is not plain is indivisible, up to 16 aligned bytes.

@@ -11,7 +11,8 @@ typedef enum PtxOperandKind {
   OPERAND_PAIR,     // p|q
   OPERAND_ADDRESS,  // [a+4], [texture, {x, y}]
   OPERAND_LIST,     // (a, b), in a call
-  OPERAND_EXOTIC,   // -a, a.b0: forms that only video instructions take
+  OPERAND_PART,     // a.b0, in a video instruction. Its text is the selector, and its one element the register.
+  OPERAND_MINUS,    // -a, in vmad. Its one element is what it negates.
 } PtxOperandKind;
 
 typedef struct PtxOperand {

@@ -27,7 +27,10 @@
   X(F16, ".f16", 16, IR_I16)                                                                                           \
   X(BF16, ".bf16", 16, IR_I16)                                                                                         \
   X(F16X2, ".f16x2", 32, IR_I32)                                                                                       \
-  X(BF16X2, ".bf16x2", 32, IR_I32)
+  X(BF16X2, ".bf16x2", 32, IR_I32) \
+  X(TF32, ".tf32", 32, IR_I32) \
+  X(E4M3X2, ".e4m3x2", 16, IR_I16) \
+  X(E5M2X2, ".e5m2x2", 16, IR_I16)
 
 typedef enum PtxType {
   PTX_NO_TYPE,
@@ -50,6 +53,9 @@ enum {
   TYPES_INTEGER_32_64 = TYPES_INTEGER_32 | TYPE_U64 | TYPE_S64,
   TYPES_FLOAT = TYPE_F32 | TYPE_F64,
   TYPES_HALF = TYPE_F16 | TYPE_BF16,
+  TYPES_HALF_PAIR = TYPE_F16X2 | TYPE_BF16X2,
+  TYPES_ANY_HALF = TYPES_HALF | TYPES_HALF_PAIR,
+  TYPES_FP8_PAIR = TYPE_E4M3X2 | TYPE_E5M2X2,
   TYPES_SCALAR = TYPES_BITS | TYPES_INTEGER | TYPES_FLOAT,
   TYPES_MEMORY = TYPES_SCALAR | TYPE_B8 | TYPE_U8 | TYPE_S8 | TYPE_B128,
 };

@@ -16,10 +16,10 @@ static Ref from_bits(Code *code, Ref bits, Ref model) {
 }
 
 // Leaves what is rare to the interpreter's own routine.
-static Ref evaluate(Emitter *e, const IrInst *inst, const Ref *operands) {
+static Ref evaluate(Emitter *e, const IrInst *inst, const Ref *operands, const char *what) {
   Code *code = e->code;
   IrForm form = ir_form(inst);
-  count_slow_path(e, ir_has(inst, IR_ROUNDS) ? "directed rounding" : "64-bit division");
+  count_slow_path(e, what);
   for (uint32_t i = 0; i < inst->arg_count; i++) spill(e, 1 + i, operands[i]);
   call_native(code, "native_evaluate",
               ARGUMENTS(int32(code, form.op), int32(code, form.type), int32(code, form.operand), int32(code, form.mode),
@@ -45,7 +45,7 @@ static Ref divide(Emitter *e, const IrInst *inst, const Ref *operands) {
   Code *code = e->code;
   Ref a = operands[0], b = operands[1];
   bool is_signed = inst->op == IR_SDIV || inst->op == IR_SREM, by_constant = inst->args[1]->op == IR_CONST;
-  if (length_of(a) && inst->type == IR_I64 && !by_constant) return evaluate(e, inst, operands);
+  if (length_of(a) && inst->type == IR_I64 && !by_constant) return evaluate(e, inst, operands, "64-bit division");
   // Dividing by 1 instead gives the right result where the quotient overflows.
   Ref by_zero = compare_int(code, LLVMIntEQ, b, 0), unsafe = by_zero;
   if (is_signed && (!by_constant || inst->args[1]->bits == low_bits(bits_of(a)))) {
@@ -110,6 +110,23 @@ static Ref float_to_int(Code *code, Ref value, unsigned bits, bool is_signed) {
   return is_signed ? choose(code, compare_floats(code, LLVMRealORD, value, value), result, like(result, 0)) : result;
 }
 
+// The processors with wide vectors are those that convert halves. They cannot compute with them, so fences keep
+// LLVM from narrowing the operations on either side.
+static Ref convert_half(Emitter *e, const IrInst *inst, const Ref *operands) {
+  Code *code = e->code;
+  if (code->register_bytes < 32) return evaluate(e, inst, operands, "conversion of halves");
+  Type half = LLVMHalfTypeInContext(code->context);
+  Ref a = operands[0];
+  if (inst->op == IR_FROM_HALF) {
+    Ref wide = cast(code, LLVMFPExt, cast(code, LLVMBitCast, a, half), scalar_type(e, IR_F32));
+    return INTRINSIC(code, "llvm.arithmetic.fence", wide);
+  }
+  Ref canonical = from_bits(code, like(as_bits(code, a), INT32_MAX), a);
+  a = choose(code, compare_floats(code, LLVMRealUNO, a, a), canonical, a);
+  Ref fenced = INTRINSIC(code, "llvm.arithmetic.fence", a);
+  return cast(code, LLVMBitCast, cast(code, LLVMFPTrunc, fenced, half), scalar_type(e, IR_I16));
+}
+
 Ref emit_arithmetic(Emitter *e, const IrInst *inst, const Ref *operands) {
   static const LLVMOpcode opcodes[IR_OP_COUNT] = {
       [IR_ADD] = LLVMAdd,     [IR_SUB] = LLVMSub,         [IR_MUL] = LLVMMul,    [IR_AND] = LLVMAnd,
@@ -127,7 +144,7 @@ Ref emit_arithmetic(Emitter *e, const IrInst *inst, const Ref *operands) {
   Code *code = e->code;
   Ref a = operands[0], b = operands[1], c = operands[2];
   if (inst->op == IR_FROUND) return INTRINSIC(code, roundings[inst->mode], a);
-  if (ir_has(inst, IR_ROUNDS) && inst->mode != IR_NEAREST) return evaluate(e, inst, operands);
+  if (ir_has(inst, IR_ROUNDS) && inst->mode != IR_NEAREST) return evaluate(e, inst, operands, "directed rounding");
   if (intrinsics[inst->op])
     return intrinsic(code, intrinsics[inst->op], 1, (Type[]){LLVMTypeOf(a)}, inst->arg_count, (Ref[]){a, b, c});
   if (opcodes[inst->op])
@@ -154,6 +171,8 @@ Ref emit_arithmetic(Emitter *e, const IrInst *inst, const Ref *operands) {
   case IR_SELECT: return choose(code, a, b, c);
   case IR_FTOS:
   case IR_FTOU: return float_to_int(code, a, ir_bits(inst->type), inst->op == IR_FTOS);
+  case IR_FROM_HALF:
+  case IR_TO_HALF: return convert_half(e, inst, operands);
   default: fail(ERROR_INTERNAL, "the JIT cannot compute %s. This is a bug in Heddle", ir_ops[inst->op].name);
   }
 }

@@ -1,4 +1,5 @@
 // Logic, shifts and bit fields. Much here relies on the IR's shifts, which move every bit out beyond the width.
+#include "ptx/instructions/integer.h"
 #include "ptx/lower/lowering.h"
 
 static IrInst *subtract_from(IrBuilder *b, uint64_t from, IrInst *x) {
@@ -44,6 +45,7 @@ static IrInst *truth_table(IrBuilder *b, unsigned table, IrInst *const *inputs, 
   IrInst *clear = truth_table(b, if_clear, inputs + 1, count - 1);
   if (if_set == (if_clear ^ all)) return ir_binary(b, IR_XOR, x, clear);
   if (if_set == all) return ir_binary(b, IR_OR, x, clear);
+  if (!if_set) return ir_binary(b, IR_AND, ir_not(b, x), clear);
   return blend(b, x, truth_table(b, if_set, inputs + 1, count - 1), clear);
 }
 
@@ -165,13 +167,43 @@ static IrInst *byte_selectors(Lowering *l) {
   IrInst *control = ptx_source(l, 3);
   int mode = ptx_take_choice(l, ".f4e .b4e .rc8 .ecl .ecr .rc16");
   if (mode < 0) return control;
+  if (control->op == IR_CONST) return ir_int(b, IR_I32, modes[mode] >> 16 * (control->bits & 3));
   IrInst *shift = ir_resize(b, IR_I64, ir_binary_int(b, IR_SHL, ir_binary_int(b, IR_AND, control, 3), 4), false);
   return ir_resize(b, IR_I32, ir_binary(b, IR_LSHR, ir_int(b, IR_I64, modes[mode]), shift), false);
+}
+
+// The bytes that come from one word and move the same distance share a shift and a mask.
+static IrInst *permute_by_constant(IrBuilder *b, IrInst *const *words, uint64_t selectors) {
+  uint32_t masks[2][7] = {{0}};
+  IrInst *result = ir_int(b, IR_I32, 0);
+  for (unsigned i = 0; i < 4; i++, selectors >>= 4) {
+    unsigned word = selectors >> 2 & 1, byte = selectors & 3;
+    if (selectors & 8) {
+      IrInst *sign = ptx_field(b, words[word], 8 * byte + 7, 1, true);
+      result = ir_binary(b, IR_OR, result, ir_binary_int(b, IR_AND, sign, 0xffU << 8 * i));
+    } else {
+      masks[word][3 + i - byte] |= 0xffU << 8 * i;
+    }
+  }
+  for (unsigned word = 0; word < 2; word++)
+    for (unsigned i = 0; i < 7; i++) {
+      if (!masks[word][i]) continue;
+      unsigned distance = 8 * (i < 3 ? 3 - i : i - 3);
+      IrInst *moved = ir_binary_int(b, i < 3 ? IR_LSHR : IR_SHL, words[word], distance);
+      if (masks[word][i] != (i < 3 ? UINT32_MAX >> distance : UINT32_MAX << distance))
+        moved = ir_binary_int(b, IR_AND, moved, masks[word][i]);
+      result = ir_binary(b, IR_OR, result, moved);
+    }
+  return result;
 }
 
 static void lower_prmt(Lowering *l) {
   IrBuilder *b = l->builder;
   IrInst *low = ptx_source(l, 1), *high = ptx_source(l, 2), *selectors = byte_selectors(l), *result = NULL;
+  if (selectors->op == IR_CONST) {
+    ptx_result(l, permute_by_constant(b, (IrInst *[]){low, high}, selectors->bits));
+    return;
+  }
   for (unsigned i = 0; i < 4; i++) {
     IrInst *selector = ir_binary_int(b, IR_LSHR, selectors, 4 * i);
     IrInst *word = ir_select(b, compare_with(b, IR_NE, ir_binary_int(b, IR_AND, selector, 4), 0), high, low);

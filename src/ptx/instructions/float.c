@@ -1,12 +1,22 @@
 // Arithmetic on f32 and f64.
+#include "ptx/instructions/float.h"
+
 #include <math.h>
 
 #include "ptx/instructions/approximate.h"
-#include "ptx/lower/lowering.h"
+#include "ptx/instructions/half.h"
 
 #define CANONICAL_NAN 0x7fffffff
 
-static bool take_flush(Lowering *l) { return l->type == PTX_F32 && ptx_take(l, ".ftz"); }
+bool ptx_take_flush(Lowering *l, PtxType type) {
+  if (ptx_element_type(type) == PTX_F16) return ptx_take(l, ".ftz");
+  return type == PTX_F32 && (ptx_take(l, ".ftz") || l->module->target < 20);
+}
+
+static bool take_flush(Lowering *l) { return ptx_take_flush(l, l->type); }
+
+// Before PTX 1.4, what could be approximate was, and did not say so.
+static bool take_approximate(Lowering *l) { return ptx_take(l, ".approx") || l->module->version < 14; }
 
 static IrRounding take_rounding(Lowering *l) {
   int rounding = ptx_take_choice(l, ".rn .rz .rm .rp");
@@ -14,7 +24,16 @@ static IrRounding take_rounding(Lowering *l) {
 }
 
 static IrInst *flushed(Lowering *l, IrInst *x, bool flush) { return flush ? ir_unary(l->builder, IR_FLUSH, x) : x; }
-static IrInst *source(Lowering *l, uint32_t index, bool flush) { return flushed(l, ptx_source(l, index), flush); }
+
+IrInst *ptx_float_source(Lowering *l, uint32_t index, PtxType type, unsigned element, bool flush) {
+  IrBuilder *b = l->builder;
+  IrInst *x = ptx_source_as(l, index, type);
+  if (ir_is_float(x->type)) return flushed(l, x, flush);
+  if (ptx_type_in(type, TYPES_HALF_PAIR | TYPES_FP8_PAIR)) x = ptx_unpack(b, x, element);
+  return ptx_widen_half(b, flush ? ptx_flush_half(b, x) : x, ptx_element_type(type));
+}
+
+static IrInst *source(Lowering *l, uint32_t index, bool flush) { return ptx_float_source(l, index, l->type, 0, flush); }
 
 static IrInst *reciprocal(IrBuilder *b, IrInst *x) { return ir_binary(b, IR_FDIV, ir_float(b, x->type, 1), x); }
 
@@ -26,13 +45,15 @@ static IrInst *with_sign(IrBuilder *b, IrInst *magnitude, IrInst *sign) {
   return ptx_as_type(b, magnitude->type, ir_binary(b, IR_OR, ptx_as_bits(b, magnitude), sign));
 }
 
+// With mixed precision, all the sources but the last are halves.
 static void lower_arithmetic(Lowering *l) {
   IrOp op = (IrOp)l->variant;
   bool flush = take_flush(l);
   IrInst *operands[3];
   uint32_t count = (uint32_t)ir_ops[op].operands;
-  if (ptx_take(l, ".f16 .bf16")) ptx_refuse_instruction(l);
-  for (uint32_t i = 0; i < count; i++) operands[i] = source(l, 1 + i, flush);
+  int half = l->type == PTX_F32 && op != IR_FMUL && !flush ? ptx_take_choice(l, ".f16 .bf16") : -1;
+  for (uint32_t i = 0; i < count; i++)
+    operands[i] = ptx_float_source(l, 1 + i, half < 0 || i + 1 == count ? l->type : half ? PTX_BF16 : PTX_F16, 0, flush);
   IrInst *result = ir_emit(l->builder, op, ptx_types[l->type].ir, count, operands);
   result = flushed(l, ir_with_mode(result, take_rounding(l)), flush);
   ptx_result(l, l->type == PTX_F32 && ptx_take(l, ".sat") ? ir_unary(l->builder, IR_SATURATE, result) : result);
@@ -42,7 +63,7 @@ static void lower_div(Lowering *l) {
   IrBuilder *b = l->builder;
   bool flush = take_flush(l);
   IrInst *x = source(l, 1, flush), *y = source(l, 2, flush);
-  if (l->type == PTX_F32 && ptx_take_choice(l, ".approx .full") == 0) {
+  if (l->type == PTX_F32 && !ptx_take(l, ".full") && take_approximate(l)) {
     // The ISA has a divisor beyond 2^126 act as an infinite one.
     IrInst *huge = ir_fcmp(b, IR_GREATER, ir_unary(b, IR_FABS, y), ir_float(b, IR_F32, 0x1p126));
     y = ir_select(b, huge, ir_binary(b, IR_FMUL, y, ir_float(b, IR_F32, INFINITY)), y);
@@ -79,14 +100,14 @@ static void lower_sqrt(Lowering *l) {
 }
 
 static void lower_rsqrt(Lowering *l) {
-  ptx_need_choice(l, ".approx");
-  bool flush = ptx_take(l, ".ftz");
-  if (flush && l->type == PTX_F64) coarse_reciprocal(l, true);
+  if (!take_approximate(l)) ptx_refuse_instruction(l);
+  bool flush = take_flush(l);
+  if (l->type == PTX_F64 && ptx_take(l, ".ftz")) coarse_reciprocal(l, true);
   else ptx_result(l, reciprocal(l->builder, ir_unary(l->builder, IR_FSQRT, source(l, 1, flush))));
 }
 
 static void approximate(Lowering *l, PtxApproximation *function) {
-  ptx_need_choice(l, ".approx");
+  if (!take_approximate(l)) ptx_refuse_instruction(l);
   ptx_result(l, function(l->builder, ptx_source(l, 1), take_flush(l)));
 }
 
@@ -105,24 +126,32 @@ static void lower_copysign(Lowering *l) {
   ptx_result(l, with_sign(l->builder, ir_unary(l->builder, IR_FABS, ptx_source(l, 2)), sign));
 }
 
-static void lower_extreme(Lowering *l) {
-  IrBuilder *b = l->builder;
-  bool single = l->type == PTX_F32, flush = take_flush(l);
-  bool keeps_nan = single && ptx_take(l, ".NaN"), absolute = single && ptx_take(l, ".abs");
-  uint32_t count = single && ptx_has_operand(l, 3) ? 3 : 2;
-  IrInst *inputs[3], *result = NULL;
-  for (uint32_t i = 0; i < count; i++) {
-    inputs[i] = source(l, 1 + i, flush);
-    IrInst *earlier = result, *x = absolute ? ir_unary(b, IR_FABS, inputs[i]) : inputs[i];
-    result = earlier ? ir_binary(b, (IrOp)l->variant, earlier, x) : x;
-    if (earlier && keeps_nan)
-      result = ir_select(b, ir_fcmp(b, IR_UNORDERED, earlier, x), ir_int(b, IR_F32, CANONICAL_NAN), result);
-  }
-  if (absolute && count == 2 && ptx_take(l, ".xorsign")) {
-    IrInst *sign = sign_bit(b, inputs[0]);
-    IrInst *with_xor = with_sign(b, result, ir_binary(b, IR_XOR, sign, sign_bit(b, inputs[1])));
+PtxExtreme ptx_take_extreme(Lowering *l) {
+  PtxExtreme form = {.op = (IrOp)l->variant};
+  if (l->type == PTX_F64) return form;
+  form.keeps_nan = ptx_take(l, ".NaN");
+  form.absolute = ptx_take(l, ".abs");
+  form.xor_sign = form.absolute && !ptx_has_operand(l, 3) && ptx_take(l, ".xorsign");
+  return form;
+}
+
+IrInst *ptx_extreme(IrBuilder *b, PtxExtreme form, IrInst *x, IrInst *y) {
+  IrInst *first = form.absolute ? ir_unary(b, IR_FABS, x) : x;
+  IrInst *result = ir_binary(b, form.op, first, form.absolute ? ir_unary(b, IR_FABS, y) : y);
+  if (form.xor_sign) {
+    IrInst *sign = sign_bit(b, x);
+    IrInst *with_xor = with_sign(b, result, ir_binary(b, IR_XOR, sign, sign_bit(b, y)));
     result = ir_select(b, ir_fcmp(b, IR_UNORDERED, result, result), result, with_xor);
   }
+  return form.keeps_nan ? ir_select(b, ir_fcmp(b, IR_UNORDERED, x, y), ir_int(b, IR_F32, CANONICAL_NAN), result) : result;
+}
+
+static void lower_extreme(Lowering *l) {
+  bool flush = take_flush(l);
+  PtxExtreme form = ptx_take_extreme(l);
+  IrInst *result = source(l, 1, flush);
+  result = ptx_extreme(l->builder, form, result, source(l, 2, flush));
+  if (l->type == PTX_F32 && ptx_has_operand(l, 3)) result = ptx_extreme(l->builder, form, result, source(l, 3, flush));
   ptx_result(l, result);
 }
 

@@ -1,4 +1,6 @@
 // Integer arithmetic, with saturation and carries.
+#include "ptx/instructions/integer.h"
+
 #include "ptx/lower/lowering.h"
 
 enum { PRODUCT_LOW, PRODUCT_HIGH, PRODUCT_WIDE };
@@ -8,10 +10,18 @@ static IrOp for_sign(const Lowering *l, IrOp signed_op, IrOp unsigned_op) {
   return ptx_is_signed(l->type) ? signed_op : unsigned_op;
 }
 
-// Returns `width` bits of a word from `position` on, extended to the word.
-static IrInst *field(IrBuilder *b, IrInst *word, unsigned position, unsigned width, bool is_signed) {
-  if (!is_signed) return ir_binary_int(b, IR_AND, ir_binary_int(b, IR_LSHR, word, position), low_bits(width));
-  return ir_binary_int(b, IR_ASHR, ir_binary_int(b, IR_SHL, word, 32 - position - width), 32 - width);
+IrInst *ptx_field(IrBuilder *b, IrInst *word, unsigned position, unsigned width, bool is_signed) {
+  unsigned above = 32 - position - width;
+  if (is_signed && above) return ir_binary_int(b, IR_ASHR, ir_binary_int(b, IR_SHL, word, above), 32 - width);
+  if (position) word = ir_binary_int(b, is_signed ? IR_ASHR : IR_LSHR, word, position);
+  return above ? ir_binary_int(b, IR_AND, word, low_bits(width)) : word;
+}
+
+IrInst *ptx_clamp(IrBuilder *b, IrInst *x, bool x_signed, unsigned bits, bool is_signed) {
+  uint64_t greatest = low_bits(bits - is_signed);
+  if (x_signed && (!is_signed || bits < ir_bits(x->type))) x = ir_binary_int(b, IR_SMAX, x, is_signed ? ~greatest : 0);
+  if (greatest < low_bits(ir_bits(x->type) - x_signed)) x = ir_binary_int(b, x_signed ? IR_SMIN : IR_UMIN, x, greatest);
+  return x;
 }
 
 // Applies `op` to the whole values, or for a packed type to each half.
@@ -20,8 +30,8 @@ static IrInst *apply(Lowering *l, IrOp op, IrInst *x, IrInst *y) {
   if (!ptx_type_in(l->type, TYPES_PAIR)) return ir_binary(b, op, x, y);
   IrInst *halves[2];
   for (unsigned i = 0; i < 2; i++) {
-    IrInst *left = field(b, x, 16 * i, 16, ptx_is_signed(l->type));
-    halves[i] = ir_binary(b, op, left, field(b, y, 16 * i, 16, ptx_is_signed(l->type)));
+    IrInst *left = ptx_field(b, x, 16 * i, 16, ptx_is_signed(l->type));
+    halves[i] = ir_binary(b, op, left, ptx_field(b, y, 16 * i, 16, ptx_is_signed(l->type)));
   }
   IrInst *low = ir_binary_int(b, IR_AND, halves[0], UINT16_MAX);
   return ir_binary(b, IR_OR, low, ir_binary_int(b, IR_SHL, halves[1], 16));
@@ -30,8 +40,7 @@ static IrInst *apply(Lowering *l, IrOp op, IrInst *x, IrInst *y) {
 static IrInst *saturating(IrBuilder *b, IrOp op, IrInst *x, IrInst *y) {
   x = ir_resize(b, IR_I64, x, true);
   IrInst *exact = ir_binary(b, op, x, ir_resize(b, IR_I64, y, true));
-  exact = ir_binary_int(b, IR_SMAX, ir_binary_int(b, IR_SMIN, exact, INT32_MAX), (uint64_t)INT32_MIN);
-  return ir_resize(b, IR_I32, exact, true);
+  return ir_resize(b, IR_I32, ptx_clamp(b, exact, true, 32, true), true);
 }
 
 // Adds or subtracts, honouring .sat and .cc. The flag holds a carry after a sum, and a borrow after a difference.
@@ -77,7 +86,7 @@ static IrInst *product_24(Lowering *l) {
   IrInst *factors[2];
   for (uint32_t i = 0; i < 2; i++)
     factors[i] = part == PRODUCT_HIGH ? ir_binary_int(b, IR_SHL, ptx_source(l, 1 + i), 8)
-                                      : field(b, ptx_source(l, 1 + i), 0, 24, ptx_is_signed(l->type));
+                                      : ptx_field(b, ptx_source(l, 1 + i), 0, 24, ptx_is_signed(l->type));
   return ir_binary(b, part == PRODUCT_HIGH ? for_sign(l, IR_SMULHI, IR_UMULHI) : IR_MUL, factors[0], factors[1]);
 }
 
@@ -124,8 +133,8 @@ static void lower_dot_product(Lowering *l) {
   unsigned first_byte = terms == 2 ? 2 * (unsigned)ptx_need_choice(l, ".lo .hi") : 0;
   IrInst *x = ptx_source(l, 1), *y = ptx_source(l, 2), *sum = ptx_source(l, 3);
   for (unsigned i = 0; i < terms; i++) {
-    IrInst *factor = field(b, x, i * width, width, ptx_is_signed(l->type));
-    sum = ir_binary(b, IR_ADD, sum, ir_binary(b, IR_MUL, factor, field(b, y, 8 * (first_byte + i), 8, bytes_signed)));
+    IrInst *factor = ptx_field(b, x, i * width, width, ptx_is_signed(l->type));
+    sum = ir_binary(b, IR_ADD, sum, ir_binary(b, IR_MUL, factor, ptx_field(b, y, 8 * (first_byte + i), 8, bytes_signed)));
   }
   ptx_result(l, sum);
 }

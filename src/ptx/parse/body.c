@@ -32,13 +32,18 @@ static PtxOperand group(Parser *parser, PtxOperandKind kind, PtxOperand (*elemen
   return gather(parser, result, first);
 }
 
+static PtxOperand wrap(Parser *parser, PtxOperandKind kind, Text text, PtxOperand inner) {
+  push(parser, inner);
+  return gather(parser, (PtxOperand){.kind = (uint8_t)kind, .text = text}, parser->operands.count - 1);
+}
+
 // name-operand = name selector?
 static PtxOperand name_operand(Parser *parser) {
   PtxOperand result = {.kind = OPERAND_NAME, .text = parse_token(parser, TOKEN_NAME, "a name")};
   if (text_is(result.text, "_")) result.kind = OPERAND_SINK;
   if (parser->token.kind == TOKEN_DOTTED) {
     int component = text_find(parser->token.text, ".x .y .z .w .r .g .b .a");
-    if (component < 0) result.kind = OPERAND_EXOTIC;
+    if (component < 0) result = wrap(parser, OPERAND_PART, parser->token.text, result);
     else result.component = (uint8_t)(component % 4 + 1);
     lex_next(&parser->token);
   }
@@ -77,8 +82,8 @@ static PtxOperand term(Parser *parser) {
   Lexer start = parser->token;
   if ((accept_token(parser, '!') || accept_token(parser, '-')) && at_name(parser)) {
     PtxOperand result = name_operand(parser);
+    if (start.kind == '-') return wrap(parser, OPERAND_MINUS, start.text, result);
     result.negated = true;
-    if (start.kind == '-') result.kind = OPERAND_EXOTIC;
     return result;
   }
   parser->token = start;

@@ -90,7 +90,7 @@ OP(FENCE, "fence", 0, IR_EFFECT)
 OP(ACTIVEMASK, "activemask", 0, IR_EFFECT)
 OP(SYNCWARP, "syncwarp", 1, IR_COLLECTIVE | IR_EFFECT)
 OP(SHUFFLE, "shuffle", 3, IR_COLLECTIVE | IR_EFFECT) // (mask, i32 value, source lane below 32). A source that
-                                                     // takes no part gives 0.
+                                                     // takes no part gives 0. `mode` is an IrShuffle.
 OP(BALLOT, "ballot", 2, IR_COLLECTIVE | IR_EFFECT)   // (mask, i1). Bit n: lane n takes part and voted true.
 
 // Blocks

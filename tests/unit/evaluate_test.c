@@ -81,6 +81,19 @@ static uint64_t clamped(Quad a, Int least, Int most) {
   return (uint64_t)(is_nan(a) ? 0 : a <= (Quad)least ? least : a >= (Quad)most ? most : (Int)a);
 }
 
+static double half_value(uint64_t half) {
+  int exponent = half >> 10 & 31, fraction = half & 1023;
+  double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+  return (exponent < 31 ? size : fraction ? NAN : INFINITY) * (half >> 15 ? -1 : 1);
+}
+
+static uint64_t nearest_half(double a) {
+  if (isnan(a)) return 0x7fff;
+  double size = fmin(fabs(a), 0x1p16);
+  int exponent = ilogb(fmax(size, 0x1p-14));
+  return (uint64_t)(rint(ldexp(size, 10 - exponent)) + 1024 * (exponent + 14)) | (signbit(a) ? 0x8000 : 0);
+}
+
 static uint64_t float_reference(IrForm form, Quad a, Quad b, Quad c) {
   IrType type = form.type;
   Int range = (Int)1 << ir_bits(type);
@@ -98,6 +111,7 @@ static uint64_t float_reference(IrForm form, Quad a, Quad b, Quad c) {
   case IR_FMAX: return encode(type, (double)extreme(a, b, form.op == IR_FMIN));
   case IR_FLUSH: return encode(type, (double)(magnitude(a) < (type == IR_F32 ? 0x1p-126 : 0x1p-1022) ? a * 0 : a));
   case IR_SATURATE: return encode(type, is_nan(a) || is_negative(a) ? 0 : a > 1 ? 1 : (double)a);
+  case IR_TO_HALF: return nearest_half((double)a);
   case IR_FCMP: return (form.mode & (a == b ? IR_EQUAL : a > b ? IR_GREATER : a < b ? IR_LESS : IR_UNORDERED)) != 0;
   case IR_FTOS: return clamped(a, -range / 2, range / 2 - 1);
   case IR_FTOU: return clamped(a, 0, range - 1);
@@ -143,6 +157,7 @@ static Uint reference(IrForm form, uint64_t a, uint64_t b, uint64_t c) {
   case IR_UMIN: return min_u64(a, b);
   case IR_UMAX: return max_u64(a, b);
   case IR_ICMP: return (bool[]){a == b, (x < y), (x > y), (a < b), (a > b)}[form.mode / 2] ^ (form.mode & 1);
+  case IR_FROM_HALF: return encode(IR_F32, half_value(a));
   case IR_SEXT: return x;
   case IR_ZEXT:
   case IR_TRUNC: return a;
@@ -165,6 +180,8 @@ static bool is_valid(IrForm form) {
   case IR_SEXT: return to_integer && from < to;
   case IR_TRUNC: return to_integer && from_integer && to < from;
   case IR_BITCAST: return to != from && ir_bits(to) == ir_bits(from);
+  case IR_FROM_HALF: return to == IR_F32 && from == IR_I16;
+  case IR_TO_HALF: return to == IR_I16 && from == IR_F32;
   case IR_FEXT: return to == IR_F64 && from == IR_F32;
   case IR_FTRUNC: return to == IR_F32 && from == IR_F64;
   case IR_STOF:
@@ -188,7 +205,7 @@ static uint64_t random_bits(void) {
 // Mostly values at and next to the edges, of either sign.
 static uint64_t sample(IrType type) {
   static const double edges[] = {0,      0.5,    1,      1.5,    2.5,      3,         0x1p23,   0x1p31,   0x1p32,
-                                 0x1p52, 0x1p63, 0x1p64, 1 / .3, 0x1p-126, 0x1p-1022, 0x1p-149, INFINITY, NAN};
+                                 0x1p52, 0x1p63, 0x1p64, 1 / .3, 0x1p-126, 0x1p-1022, 0x1p-149, INFINITY, NAN, 65520, 0x1p-14, 0x1p-25, 0x3p-25, 0x1.002p0, 0x1.006p0};
   uint64_t nudge = random_bits() % 2 ? 0 : random_bits() % 3 - 1, bits = random_bits();
   bool negative = random_bits() % 3 == 0;
   if (bits % 4 == 0) bits = random_bits();

@@ -51,7 +51,7 @@ static void lower_cvta(Lowering *l) {
   bool to_space = ptx_take(l, ".to");
   const PtxSymbol *symbol = ptx_symbol(l, ptx_operand(l, 1));
   if (symbol && symbol->kind == SYMBOL_VARIABLE && symbol->space == IR_SPACE_CALL_PARAM) space = IR_SPACE_LOCAL;
-  IrInst *address = ptx_source(l, 1);
+  IrInst *address = ir_resize(b, IR_I64, ptx_source(l, 1), false);
   if (ir_address_type(space) == IR_I32)
     address = to_space ? ir_resize(b, IR_I64, ir_from_generic(b, space, address), false)
                        : ir_to_generic(b, space, ir_resize(b, IR_I32, address, false));
@@ -96,12 +96,12 @@ static IrInst *in_space(Lowering *l, IrSpace space, IrInst *address) {
 
 static void lower_isspacep(Lowering *l) {
   IrSpace space = need_space(l);
-  ptx_result_as(l, PTX_PRED, in_space(l, space, ptx_source_as(l, 1, PTX_U64)));
+  ptx_result_as(l, PTX_PRED, in_space(l, space, ptx_pointer(l, ptx_operand(l, 1))));
 }
 
 const PtxOpcode ptx_move_opcodes[] = {
     {"mov", lower_mov, TYPES_SCALAR | TYPE_PRED | TYPE_B128, 0},
-    {"cvta", lower_cvta, TYPE_U64, 0},
+    {"cvta", lower_cvta, TYPE_U32 | TYPE_U64, 0},
     {"isspacep", lower_isspacep, 0, 0},
     {0},
 };

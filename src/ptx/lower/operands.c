@@ -102,8 +102,9 @@ IrInst *ptx_read(Lowering *l, const PtxOperand *operand, PtxType type) {
   }
   if (operand->negated && type != PTX_PRED) expected(l, operand, "an operand that is not negated");
   IrInst *value = named_value(l, operand);
-  if (value && type == PTX_PRED) expected(l, operand, "a predicate");
-  if (value) return resize(builder, held, value, false);
+  if (value && (type == PTX_PRED) != (value->type == IR_I1))
+    expected(l, operand, type == PTX_PRED ? "a predicate" : "a number");
+  if (value) return operand->negated ? ir_not(builder, value) : resize(builder, held, value, false);
 
   value = resize(builder, held, ir_get(builder, scalar_register(l, operand, type)), false);
   if (operand->negated) return ir_not(builder, value);

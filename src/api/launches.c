@@ -1,14 +1,13 @@
-// Launching kernels, and questions about them. A cudaKernel_t is the address of the kernel's host stub.
-#include <string.h>
+// Launching kernels.
+#include "api/launches.h"
 
-#include "api/api.h"
-#include "device/grid.h"
+#include <stdlib.h>
+
+#include "cuda.h"
+#include "device/event.h"
 
 // A launch's arguments are evaluated between its push and its pop, and may launch kernels themselves.
 enum { MAX_NESTED_LAUNCHES = 16 };
-
-// A kernel has no registers to count here. With this many, they never limit occupancy.
-enum { REPORTED_REGISTERS = 32 };
 
 static _Thread_local struct Configurations {
   unsigned count;
@@ -43,141 +42,99 @@ EXPORT cudaError_t __cudaGetKernel(cudaKernel_t *kernel, const void *function) {
   return cudaSuccess;
 }
 
-static Status find_kernel(const void *function, Kernel **kernel) {
-  TRY(context_enter());
-  return module_find_kernel(function, kernel);
+static Status unpack(const Kernel *kernel, const void *buffer, size_t size, LaunchArguments *arguments) {
+  const PtxKernel *entry = kernel->entry;
+  uint32_t count = entry->parameters.count;
+  if (count && (!buffer || size < VEC_LAST(&entry->parameters).offset + VEC_LAST(&entry->parameters).size))
+    return STATUS_INVALID_VALUE;
+  arguments->at = arguments->few;
+  if (count > FEW_ARGUMENTS && !(arguments->at = arguments->many = (void **)calloc(count, sizeof(void *))))
+    return STATUS_NO_MEMORY;
+  VEC_EACH (parameter, &entry->parameters) arguments->at[parameter_index] = (char *)buffer + parameter.offset;
+  return STATUS_OK;
 }
 
-cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *function) {
+Status launch_arguments(const Kernel *kernel, void **pointers, void **extra, LaunchArguments *arguments) {
+  arguments->at = pointers;
+  arguments->many = NULL;
+  if (!extra) return STATUS_OK;
+  const void *buffer = NULL;
+  const size_t *size = NULL;
+  for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = extra[1];
+    else if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) size = extra[1];
+    else return STATUS_INVALID_VALUE;
+  }
+  return pointers ? STATUS_INVALID_VALUE : unpack(kernel, buffer, size ? *size : 0, arguments);
+}
+
+void launch_release_arguments(LaunchArguments *arguments) { free((void *)arguments->many); }
+
+cudaError_t launch_kernel(const void *function, const GridShape *shape, void **pointers, void **extra,
+                          cudaStream_t handle) {
+  Stream *stream;
   Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(handle);
-  return __cudaGetKernel(handle, function);
+  LaunchArguments arguments;
+  CHECK(api_stream(handle, &stream));
+  CHECK(module_find_kernel(function, &kernel));
+  if (!extra) return api_finish(grid_launch(kernel, shape, pointers, stream));
+  CHECK(launch_arguments(kernel, pointers, extra, &arguments));
+  Status status = grid_launch(kernel, shape, arguments.at, stream);
+  launch_release_arguments(&arguments);
+  return api_finish(status);
+}
+
+static GridShape shape_of(dim3 grid, dim3 block, size_t shared_bytes, bool cooperative) {
+  return (GridShape){{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, cooperative};
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments, size_t shared_bytes,
                              cudaStream_t handle) {
-  Stream *stream;
-  Kernel *kernel;
-  CHECK(api_stream(handle, &stream));
-  CHECK(module_find_kernel(function, &kernel));
-  GridShape shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, false};
-  return api_finish(grid_launch(kernel, &shape, arguments, stream));
+  GridShape shape = shape_of(grid, block, shared_bytes, false);
+  return launch_kernel(function, &shape, arguments, NULL, handle);
 }
 
-static cudaError_t check_attribute(const cudaLaunchAttribute *attribute) {
-  const uint3 *cluster = &attribute->val.clusterDim;
+cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared_bytes, cudaStream_t handle) {
+  GridShape shape = shape_of(grid, block, shared_bytes, true);
+  return launch_kernel(function, &shape, arguments, NULL, handle);
+}
+
+static bool has_event(const cudaLaunchAttribute *attribute) {
+  return attribute->id == cudaLaunchAttributeProgrammaticEvent ||
+         attribute->id == cudaLaunchAttributeLaunchCompletionEvent;
+}
+
+static cudaError_t apply_attribute(const cudaLaunchAttribute *attribute, GridShape *shape) {
+  const cudaLaunchAttributeValue *value = &attribute->val;
+  Event *event;
+  if (has_event(attribute)) return api_finish(event_find((Handle)value->programmaticEvent.event, &event));
   switch (attribute->id) {
-  case cudaLaunchAttributeCooperative:
-    return attribute->val.cooperative ? api_refuse("cooperative launch") : cudaSuccess;
+  case cudaLaunchAttributeCooperative: shape->cooperative = value->cooperative; return cudaSuccess;
   case cudaLaunchAttributeClusterDimension:
-    return cluster->x > 1 || cluster->y > 1 || cluster->z > 1 ? api_refuse("launching clusters") : cudaSuccess;
-  case cudaLaunchAttributeProgrammaticEvent:
-  case cudaLaunchAttributeLaunchCompletionEvent: return api_refuse("an event as a launch attribute");
-  case cudaLaunchAttributeDeviceUpdatableKernelNode: return api_refuse("a device-updatable kernel node");
+    return (value->clusterDim.x | value->clusterDim.y | value->clusterDim.z) > 1 ? api_refuse("launching clusters")
+                                                                                 : cudaSuccess;
+  case cudaLaunchAttributeDeviceUpdatableKernelNode:
+    return value->deviceUpdatableKernelNode.deviceUpdatable ? api_refuse("a device-updatable kernel node")
+                                                            : cudaSuccess;
   default: return cudaSuccess; // The rest are hints.
   }
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *function, void **arguments) {
+// A launch's events may come as late as the end of its kernel, and here they do.
+cudaError_t launch_configured(const cudaLaunchConfig_t *launch, const void *function, void **pointers, void **extra) {
   REQUIRE_VALID(launch && (launch->attrs || !launch->numAttrs));
-  for (unsigned i = 0; i < launch->numAttrs; i++) TRY(check_attribute(&launch->attrs[i]));
-  return cudaLaunchKernel(function, launch->gridDim, launch->blockDim, arguments, launch->dynamicSmemBytes,
-                          launch->stream);
-}
-
-cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function) {
-  Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(attributes);
-  *attributes = (struct cudaFuncAttributes){
-      .sharedSizeBytes = kernel->code.ir->shared_bytes,
-      .localSizeBytes = kernel->code.ir->stack_bytes,
-      .maxThreadsPerBlock = kernel_max_threads(kernel),
-      .numRegs = REPORTED_REGISTERS,
-      .ptxVersion = kernel->ptx->target,
-      .binaryVersion = device.model.capability,
-      .maxDynamicSharedSizeBytes = kernel_max_dynamic_shared_bytes(kernel),
-      .preferredShmemCarveout = kernel->shared_carveout,
-  };
-  VEC_EACH (variable, &kernel->ptx->variables)
-    if (variable.space == IR_SPACE_CONSTANT) attributes->constSizeBytes += variable.size;
+  GridShape shape = shape_of(launch->gridDim, launch->blockDim, launch->dynamicSmemBytes, false);
+  for (unsigned i = 0; i < launch->numAttrs; i++) TRY(apply_attribute(&launch->attrs[i], &shape));
+  TRY(launch_kernel(function, &shape, pointers, extra, launch->stream));
+  for (unsigned i = 0; i < launch->numAttrs; i++)
+    if (has_event(&launch->attrs[i]))
+      TRY(cudaEventRecord(launch->attrs[i].val.programmaticEvent.event, launch->stream));
   return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value) {
-  Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-    REQUIRE_VALID(value >= 0 && kernel->code.ir->shared_bytes + value <= device.model.shared_bytes_per_block_optin);
-    kernel->dynamic_shared_limit = value;
-  } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-    REQUIRE_VALID(value >= -1 && value <= 100);
-    kernel->shared_carveout = value;
-  } else {
-    REQUIRE_VALID(attribute >= cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax);
-    return api_refuse("launching clusters");
-  }
-  return cudaSuccess;
-}
-
-cudaError_t cudaFuncSetCacheConfig(const void *function, enum cudaFuncCache preference) {
-  Kernel *kernel;
-  REQUIRE_VALID(preference <= cudaFuncCachePreferEqual);
-  return api_finish(find_kernel(function, &kernel));
-}
-
-cudaError_t cudaFuncSetSharedMemConfig(const void *function, enum cudaSharedMemConfig banks) {
-  Kernel *kernel;
-  REQUIRE_VALID(banks <= cudaSharedMemBankSizeEightByte);
-  return api_finish(find_kernel(function, &kernel));
-}
-
-cudaError_t cudaFuncGetName(const char **name, const void *function) {
-  Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(name);
-  *name = kernel->name;
-  return cudaSuccess;
-}
-
-cudaError_t cudaFuncGetParamInfo(const void *function, size_t index, size_t *offset, size_t *size) {
-  Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(offset && index < kernel->entry->parameters.count);
-  *offset = kernel->entry->parameters.at[index].offset;
-  if (size) *size = kernel->entry->parameters.at[index].size;
-  return cudaSuccess;
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *function, int threads,
-                                                                   size_t shared_bytes, unsigned flags) {
-  Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(blocks && threads > 0 && !(flags & ~cudaOccupancyDisableCachingOverride));
-  *blocks = kernel_occupancy(kernel, threads, shared_bytes);
-  return cudaSuccess;
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function, int threads,
-                                                          size_t shared_bytes) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes,
-                                                                cudaOccupancyDefault);
-}
-
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, const void *function, int blocks,
-                                                      int threads) {
-  Kernel *kernel;
-  CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(shared_bytes && blocks > 0 && threads > 0 && kernel_occupancy(kernel, threads, 0) >= (uint32_t)blocks);
-  size_t fits = 0, too_much = (size_t)kernel_max_dynamic_shared_bytes(kernel) + 1;
-  while (too_much - fits > 1) {
-    size_t middle = (fits + too_much) / 2;
-    if (kernel_occupancy(kernel, threads, middle) >= (uint32_t)blocks) fits = middle;
-    else too_much = middle;
-  }
-  *shared_bytes = fits;
-  return cudaSuccess;
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *launch, const void *function, void **arguments) {
+  return launch_configured(launch, function, arguments, NULL);
 }
 
 #define LAUNCH_PARAMETERS                                                                                              \
@@ -188,6 +145,7 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
 TWIN(__cudaLaunchKernel, LAUNCH_PARAMETERS, cudaLaunchKernel LAUNCH_ARGUMENTS)
 PER_THREAD(cudaLaunchKernel, LAUNCH_PARAMETERS, LAUNCH_ARGUMENTS)
 PER_THREAD(__cudaLaunchKernel, LAUNCH_PARAMETERS, LAUNCH_ARGUMENTS)
+PER_THREAD(cudaLaunchCooperativeKernel, LAUNCH_PARAMETERS, LAUNCH_ARGUMENTS)
 // clang-format on
 
 EXPORT cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t *launch, const void *function, void **arguments) {
@@ -195,13 +153,4 @@ EXPORT cudaError_t cudaLaunchKernelExC_ptsz(const cudaLaunchConfig_t *launch, co
   cudaLaunchConfig_t own = *launch;
   own.stream = per_thread(own.stream);
   return cudaLaunchKernelExC(&own, function, arguments);
-}
-
-// The structure was shorter then.
-EXPORT cudaError_t cudaFuncGetAttributes_until11(void *result, const void *function) {
-  struct cudaFuncAttributes attributes;
-  TRY(cudaFuncGetAttributes(&attributes, function));
-  REQUIRE_VALID(result);
-  memcpy(result, &attributes, offsetof(struct cudaFuncAttributes, clusterDimMustBeSet));
-  return cudaSuccess;
 }

@@ -1,29 +1,8 @@
 // The calls with which a compiler's start-up code announces its device code. A module is its own handle.
-#include <stdlib.h>
-
 #include "api/api.h"
 #include "device/module.h"
 
-enum { WRAPPER_MAGIC = 0x466243b1, WRAPPER_OF_LINKED_CODE = 2 };
-
-typedef struct FatbinWrapper {
-  int magic, version;
-  const void *fatbin;
-  const void *const *inputs; // For linked code, which has no PTX, the fatbins that went in. NULL ends the list.
-} FatbinWrapper;
-
-EXPORT Module *__cudaRegisterFatBinary(const FatbinWrapper *wrapper) {
-  if (wrapper->magic != WRAPPER_MAGIC) return module_register(&(CodePart){.fatbin = wrapper}, 1);
-  size_t count = 0;
-  if (wrapper->version == WRAPPER_OF_LINKED_CODE && wrapper->inputs)
-    while (wrapper->inputs[count]) count++;
-  if (!count) return module_register(&(CodePart){.fatbin = wrapper->fatbin}, 1);
-  CodePart *parts = calloc(count, sizeof *parts);
-  for (size_t i = 0; parts && i < count; i++) parts[i].fatbin = wrapper->inputs[i];
-  Module *module = parts ? module_register(parts, count) : NULL;
-  free(parts);
-  return module;
-}
+EXPORT Module *__cudaRegisterFatBinary(const void *wrapper) { return module_register(wrapper); }
 
 // Nothing is left to do, since a module is loaded when it is first used.
 EXPORT void __cudaRegisterFatBinaryEnd(Module *module) { (void)module; }

@@ -12,24 +12,49 @@
 // Our frames are not a GPU's, so a limit that is enough there may not be here. Untouched stack costs nothing.
 enum { RECURSIVE_STACK_BYTES = 64 << 10, STACK_LIMIT_FACTOR = 4 };
 
-uint32_t kernel_max_threads(const Kernel *kernel) {
+// What the kernel's source allows.
+static uint32_t declared_threads(const Kernel *kernel) {
   const uint32_t *required = kernel->entry->required_block;
   uint64_t bound = required[0] ? (uint64_t)required[0] * required[1] * required[2] : kernel->entry->max_threads;
   return bound ? min_u64(bound, device.model.threads_per_block) : device.model.threads_per_block;
 }
 
-uint32_t kernel_max_dynamic_shared_bytes(const Kernel *kernel) {
-  int asked = kernel->dynamic_shared_limit;
+uint32_t kernel_max_threads(const Kernel *kernel) {
+  uint32_t threads = declared_threads(kernel);
+  while (threads && !model_occupancy(&device.model, threads, 0, kernel->registers))
+    threads = (threads - 1) / WARP_SIZE * WARP_SIZE;
+  return threads;
+}
+
+uint32_t kernel_max_dynamic_shared_bytes(const Kernel *kernel, uint32_t ordinal) {
+  int asked = kernel->attributes[ordinal].dynamic_shared_limit;
   uint32_t limit = device.model.shared_bytes_per_block;
   return asked >= 0 ? (uint32_t)asked : limit - min_u64(limit, kernel->code.ir->shared_bytes);
 }
 
-uint32_t kernel_occupancy(const Kernel *kernel, uint32_t threads, size_t dynamic_shared_bytes) {
-  if (threads > kernel_max_threads(kernel) || dynamic_shared_bytes > kernel_max_dynamic_shared_bytes(kernel)) return 0;
-  return model_resident_blocks(&device.model, threads, kernel->code.ir->shared_bytes + dynamic_shared_bytes);
+uint32_t kernel_occupancy(const Kernel *kernel, uint32_t ordinal, uint32_t threads, size_t dynamic_shared_bytes) {
+  if (threads > declared_threads(kernel) || dynamic_shared_bytes > kernel_max_dynamic_shared_bytes(kernel, ordinal))
+    return 0;
+  return model_occupancy(&device.model, threads, kernel->code.ir->shared_bytes + dynamic_shared_bytes,
+                         kernel->registers);
 }
 
-static Status check_shape(const Kernel *kernel, const GridShape *shape, uint32_t *threads) {
+int kernel_attribute(const Kernel *kernel, uint32_t ordinal, KernelAttribute attribute) {
+  switch (attribute) {
+  case KERNEL_MAX_THREADS: return kernel_max_threads(kernel);
+  case KERNEL_SHARED_BYTES: return kernel->code.ir->shared_bytes;
+  case KERNEL_CONSTANT_BYTES: return image_constant_bytes(kernel->ptx);
+  case KERNEL_LOCAL_BYTES: return kernel->code.ir->stack_bytes;
+  case KERNEL_REGISTERS: return kernel->registers;
+  case KERNEL_PTX_TARGET: return kernel->ptx->target;
+  case KERNEL_BINARY_TARGET: return device.model.capability;
+  case KERNEL_MAX_DYNAMIC_SHARED_BYTES: return kernel_max_dynamic_shared_bytes(kernel, ordinal);
+  case KERNEL_SHARED_CARVEOUT: return kernel->attributes[ordinal].shared_carveout;
+  default: return 0;
+  }
+}
+
+static Status check_shape(const Kernel *kernel, uint32_t ordinal, const GridShape *shape, uint32_t *threads) {
   for (int axis = 0; axis < 3; axis++)
     if (shape->grid_size[axis] - 1 >= device.model.max_grid_size[axis] ||
         shape->block_size[axis] - 1 >= device.model.max_block_size[axis])
@@ -37,7 +62,7 @@ static Status check_shape(const Kernel *kernel, const GridShape *shape, uint32_t
   *threads = shape->block_size[0] * shape->block_size[1] * shape->block_size[2];
   if (*threads > device.model.threads_per_block) return STATUS_INVALID_SHAPE;
   const uint32_t *required = kernel->entry->required_block;
-  if (*threads > kernel_max_threads(kernel) || shape->dynamic_shared_bytes > kernel_max_dynamic_shared_bytes(kernel) ||
+  if (*threads > declared_threads(kernel) || shape->dynamic_shared_bytes > kernel_max_dynamic_shared_bytes(kernel, ordinal) ||
       (required[0] && memcmp(required, shape->block_size, sizeof shape->block_size) != 0))
     return STATUS_INVALID_VALUE;
   return STATUS_OK;
@@ -61,8 +86,9 @@ Status grid_prepare(Kernel *kernel, const GridShape *shape, const Context *conte
                      .kernel = kernel,
                      .shared_bytes = ir->shared_bytes + shape->dynamic_shared_bytes,
                      .cooperative = shape->cooperative};
-  TRY(check_shape(kernel, shape, &run->launch.threads));
-  run->residency = kernel_occupancy(kernel, run->launch.threads, shape->dynamic_shared_bytes);
+  if (kernel->context && kernel->context != context) return STATUS_INVALID_HANDLE;
+  TRY(check_shape(kernel, context->ordinal, shape, &run->launch.threads));
+  run->residency = kernel_occupancy(kernel, context->ordinal, run->launch.threads, shape->dynamic_shared_bytes);
   if (!run->residency || ir->stack_bytes > device.model.local_bytes_per_thread) return STATUS_OUT_OF_RESOURCES;
   if (shape->cooperative && count_blocks(shape->grid_size) > (uint64_t)run->residency * device.model.multiprocessors)
     return STATUS_GRID_TOO_LARGE;
@@ -105,7 +131,8 @@ uint8_t *grid_write(Operation *operation, const KernelRun *run, uint32_t paramet
 Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *arguments, Stream *stream) {
   KernelRun run;
   TRY(grid_prepare(kernel, shape, stream->context, &run));
-  if (!arguments && kernel->entry->parameters.count) return STATUS_INVALID_VALUE;
+  for (uint32_t i = 0; i < kernel->entry->parameters.count; i++)
+    if (!arguments || !arguments[i]) return STATUS_INVALID_VALUE;
   TRY(capture_check_submission(stream));
   if (stream->capture) return capture_kernel(stream, kernel, shape, arguments);
   uint8_t *parameters = grid_write(stream_append(stream, OPERATION_KERNEL), &run, kernel->entry->parameter_bytes);

@@ -21,8 +21,24 @@ uint8_t *grid_write(Operation *operation, const KernelRun *run, uint32_t paramet
 // `arguments` points to each parameter's value. They are copied before this returns.
 Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *arguments, Stream *stream);
 
+// In CUDA's order.
+typedef enum KernelAttribute {
+  KERNEL_MAX_THREADS,
+  KERNEL_SHARED_BYTES,
+  KERNEL_CONSTANT_BYTES,
+  KERNEL_LOCAL_BYTES,
+  KERNEL_REGISTERS,
+  KERNEL_PTX_TARGET,
+  KERNEL_BINARY_TARGET,
+  KERNEL_CACHES_IN_L1,
+  KERNEL_MAX_DYNAMIC_SHARED_BYTES,
+  KERNEL_SHARED_CARVEOUT,
+} KernelAttribute;
+
+// These are for a lowered kernel, on the device `ordinal`. The attributes of clusters, which come later, are 0.
+int kernel_attribute(const Kernel *kernel, uint32_t ordinal, KernelAttribute attribute);
 uint32_t kernel_max_threads(const Kernel *kernel);
-uint32_t kernel_max_dynamic_shared_bytes(const Kernel *kernel);
+uint32_t kernel_max_dynamic_shared_bytes(const Kernel *kernel, uint32_t ordinal);
 
 // How many such blocks one multiprocessor holds at once: 0 if they cannot be launched.
-uint32_t kernel_occupancy(const Kernel *kernel, uint32_t threads, size_t dynamic_shared_bytes);
+uint32_t kernel_occupancy(const Kernel *kernel, uint32_t ordinal, uint32_t threads, size_t dynamic_shared_bytes);

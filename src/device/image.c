@@ -8,47 +8,46 @@
 #include "device/pool.h"
 #include "ptx/fatbin.h"
 
-// The caller frees the text.
-static bool extract(const void *fatbin, PtxText *text, Error *error) {
-  size_t size = fatbin_size(fatbin, SIZE_MAX);
-  text->origin = host_file_at(fatbin);
-  if (!size)
-    return error_set(error, ERROR_MALFORMED, "the device code in %s is not a fat binary; rebuild it", text->origin);
-  return (text->at = fatbin_extract_ptx(fatbin, size, device.model.capability, &text->size, error));
+// What the compiler or the driver of the GPU that we present would refuse.
+static bool check_limits(const PtxModule *ptx, const DeviceCode *code, Error *error) {
+  const DeviceModel *model = &device.model;
+  if (ptx->target > model->capability && !code->has_cubin)
+    return error_set(error, ERROR_NOT_FOUND,
+                     "the device code needs compute capability %u.%u, and %s has %u.%u. Build it again with "
+                     "-arch=sm_%u, or choose another --device",
+                     ptx->target / 10, ptx->target % 10, model->name, model->capability / 10, model->capability % 10,
+                     model->capability);
+  uint64_t constant_bytes = image_constant_bytes(ptx);
+  return constant_bytes <= model->constant_bytes ||
+         error_set(error, ERROR_MALFORMED, "%s has %llu bytes of constant memory, and %s allows %u. Make some global",
+                   ptx->origin, (unsigned long long)constant_bytes, model->name, model->constant_bytes);
 }
 
-static bool parse(Image *image, const PtxText *texts, size_t count, Error *error) {
-  for (size_t i = 0; i < count; i++) {
-    Digest chain[] = {image->digest, digest_of(texts[i].at, texts[i].size)};
+uint64_t image_constant_bytes(const PtxModule *ptx) {
+  uint64_t bytes = 0;
+  VEC_EACH (variable, &ptx->variables)
+    if (variable.space == IR_SPACE_CONSTANT && !variable.external)
+      bytes = align_up(bytes, max_u64(variable.alignment, 1)) + variable.size;
+  return bytes;
+}
+
+bool image_load(Image *image, const DeviceCode *code, Error *error) {
+  if (!code->texts.count) return fatbin_lacks_ptx(error, code->lacking ? code->lacking : code->capability);
+  VEC_EACH (text, &code->texts) {
+    Digest chain[] = {image->digest, digest_of(text.at, text.size)};
     image->digest = digest_of(chain, sizeof chain);
   }
-  return count && (image->ptx = ptx_link(texts, count, error));
+  image->ptx = ptx_link(code->texts.at, code->texts.count, error);
+  if (image->ptx && (!device.model.is_real || check_limits(image->ptx, code, error))) return true;
+  image_destroy(image);
+  return false;
 }
 
-bool image_load(Image *image, const CodePart *parts, size_t count, Error *error) {
-  *image = (Image){0};
-  PtxText *texts = calloc(2 * count, sizeof *texts), *extracted = texts + count;
-  if (!texts) return error_set(error, ERROR_NO_MEMORY, "out of memory");
-  size_t found = 0;
-  bool sound = true;
-  for (size_t i = 0; i < count && sound; i++) {
-    if (!parts[i].fatbin) texts[found++] = parts[i].text;
-    else if (extract(parts[i].fatbin, &extracted[i], error)) texts[found++] = extracted[i];
-    else sound = error->kind == ERROR_NOT_FOUND;
-  }
-  sound = sound && parse(image, texts, found, error);
-  for (size_t i = 0; i < count; i++) free((char *)extracted[i].at);
-  free(texts);
-  if (!sound) image_destroy(image);
-  return sound;
-}
-
-static bool place_variable(const PtxVariable *variable, uint32_t ordinal, uint64_t *address, Error *error) {
+static bool place_variable(const PtxVariable *variable, Context *owner, uint64_t *address, Error *error) {
   uint64_t alignment = max_u64(variable->alignment, MEMORY_ALIGNMENT);
   MemoryKind kind = variable->managed ? MEMORY_MANAGED_VARIABLE : MEMORY_VARIABLE;
-  Context *owner;
   void *start;
-  if (variable->size > device.model.memory_bytes || context_primary(ordinal, &owner) ||
+  if (variable->size > device.model.memory_bytes ||
       memory_allocate(owner, kind, max_u64(variable->size, 1) + alignment - MEMORY_ALIGNMENT, 0, &start))
     return error_set(error, ERROR_NO_MEMORY, "there is no memory for the variable %s", variable->name);
   *address = align_up((uintptr_t)start, alignment);
@@ -84,7 +83,8 @@ static void release_variables(const PtxModule *ptx, uint64_t *addresses, const u
   free(addresses);
 }
 
-bool image_place(Image *image, uint32_t ordinal, Error *error) {
+bool image_place(Image *image, Context *owner, Error *error) {
+  uint32_t ordinal = owner->ordinal;
   if (image->addresses[ordinal]) return true;
   const PtxModule *ptx = image->ptx;
   uint64_t *addresses = calloc(ptx->variables.count + 1, sizeof *addresses);
@@ -94,7 +94,7 @@ bool image_place(Image *image, uint32_t ordinal, Error *error) {
     const PtxVariable *variable = &ptx->variables.at[i];
     if (image->managed[i]) addresses[i] = image->managed[i];
     else if (!variable->external)
-      placed = check_relocations(ptx, variable, error) && place_variable(variable, ordinal, &addresses[i], error);
+      placed = check_relocations(ptx, variable, error) && place_variable(variable, owner, &addresses[i], error);
   }
   if (!placed || !addresses || !image->managed) {
     release_variables(ptx, addresses, image->managed);

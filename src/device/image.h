@@ -2,13 +2,7 @@
 #pragma once
 #include "device/context.h"
 #include "device/digest.h"
-#include "ptx/ptx.h"
-
-// A fat binary, or else PTX text.
-typedef struct CodePart {
-  const void *fatbin;
-  PtxText text;
-} CodePart;
+#include "ptx/container.h"
 
 typedef struct Image {
   PtxModule *ptx;
@@ -17,13 +11,15 @@ typedef struct Image {
   _Atomic(uint64_t *) addresses[MAX_DEVICES]; // Of each variable, or 0 for an external one. NULL until it is placed.
 } Image;
 
-// Needs a large stack. A part without PTX, such as a library's, is left out. On an error the image is left zeroed.
-bool image_load(Image *image, const CodePart *parts, size_t count, Error *error);
+// Needs a large stack. An input without PTX, such as a library's, is left out. The image starts zeroed, and is left so on an error.
+bool image_load(Image *image, const DeviceCode *code, Error *error);
 
-// Gives a device its variables, unless it has them. Calls must not overlap.
-bool image_place(Image *image, uint32_t ordinal, Error *error);
+// Gives the owner's device its variables, unless it has them. Calls must not overlap.
+bool image_place(Image *image, Context *owner, Error *error);
 
 // Gives a device's variables their initial values again, if it has any.
 void image_initialise(const Image *image, uint32_t ordinal);
+
+uint64_t image_constant_bytes(const PtxModule *ptx);
 
 void image_destroy(Image *image);

@@ -1,26 +1,36 @@
-// The device code that a program has registered. A module is parsed when it is first used, and a kernel lowered
-// when it is; a failure is reported once, and its status is given every time. Any thread may call.
+// The device code that a program has registered or loaded. A registered module is parsed when it is first used, and any
+// kernel lowered when it is; a failure is reported once, and its status is given every time. Any thread may call.
 #pragma once
 #include "device/engine.h"
 #include "device/image.h"
 
 typedef struct Module Module;
 
+typedef enum ModuleKind {
+  MODULE_REGISTERED, // By a compiler's start-up code.
+  MODULE_LIBRARY,    // Like the former, it runs in any context, and has variables on each device.
+  MODULE_OF_CONTEXT, // It runs only in one, and ends with it.
+} ModuleKind;
+
 typedef struct Kernel {
   const char *name;
   const PtxModule *ptx;
   const PtxKernel *entry;
   Module *module;
+  const Context *context; // The only one that may run it, or NULL.
   KernelCode code;
-  // What the program has asked for, or -1.
-  atomic_int dynamic_shared_limit, shared_carveout;
+  uint32_t registers;
+  struct {
+    atomic_int dynamic_shared_limit, shared_carveout; // What the program has asked for, or -1.
+  } attributes[MAX_DEVICES];
+  struct StagedLaunch *staged; // The API's, from malloc.
   Status lowering_failure, code_failure;
   atomic_bool lowered;
 } Kernel;
 
-// A module has several parts if they were compiled as relocatable code. Their bytes must last until it is loaded, and
-// the names below until it is unregistered. Returns NULL if memory runs out.
-Module *module_register(const CodePart *parts, size_t count);
+// `code` is a fatbin or its wrapper. It and the names below must last until the module is unregistered. Returns NULL if
+// memory runs out.
+Module *module_register(const void *code);
 
 // A `key` is the address by which the host names the kernel or the variable.
 void module_add_kernel(Module *module, const void *key, const char *name);
@@ -35,11 +45,37 @@ Status module_load(Module *module);
 // Does not wait. The module's code and variables last until its queued work is done.
 void module_unregister(Module *module);
 
+// An empty set of inputs for the devices' model.
+DeviceCode module_new_code(void);
+
+// Loads the code at once, as a library if there is no context. An error is not reported.
+Status module_open(const DeviceCode *code, Context *context, Module **module, Error *error);
+Status module_status(const Error *error);
+
+// Waits for the work that may use the module, and ends it.
+void module_close(Module *module);
+
+// While it is retained, a module's kernels can be run even after it has ended.
+void module_retain(Module *module);
+void module_release(Module *module);
+
+// Handles are never used twice. A kernel's is also a key.
+const void *module_handle(const Module *module);
+const void *kernel_handle(const Kernel *kernel);
+Status module_find(const void *handle, Module **module);
+ModuleKind module_kind(const Module *module);
+
+// These do not lower the kernels that they give.
+Kernel *module_kernels(const Module *module, uint32_t *count);
+Status module_kernel_named(Module *module, const char *name, Kernel **kernel);
+Status module_identify_kernel(const void *key, Kernel **kernel);
+
 // The kernel has been lowered and optimised.
 Status module_find_kernel(const void *key, Kernel **kernel);
 Status module_kernel_at(Module *module, uint32_t index, Kernel **kernel); // Its index in the loaded module's PTX.
 
-// On the calling thread's device.
+// In the module's context, or else on the calling thread's device.
+Status module_variable_named(Module *module, const char *name, void **address, const PtxVariable **variable);
 Status module_find_variable(const void *key, void **address, size_t *size);
 
 // The address of each variable of a loaded module's PTX, on one device.

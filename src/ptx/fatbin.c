@@ -7,8 +7,10 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "base/bits.h"
+
 #define FATBIN_MAGIC 0xba55ed50
-enum { KIND_PTX = 1, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
+enum { LINKED_VERSION = 1, ALIGNMENT = 8, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
 
 typedef struct Header {
   uint32_t magic;
@@ -36,6 +38,10 @@ size_t fatbin_size(const void *bytes, size_t available) {
   return header.size <= available - header.header_size ? header.header_size + header.size : 0;
 }
 
+static bool damaged(Error *error, const char *why) {
+  return error_set(error, ERROR_MALFORMED, "the embedded device code is damaged: %s. Build the program again", why);
+}
+
 static bool read_entry(const char *at, size_t available, Entry *entry) {
   if (available < sizeof *entry) return false;
   memcpy(entry, at, sizeof *entry);
@@ -43,66 +49,104 @@ static bool read_entry(const char *at, size_t available, Entry *entry) {
          entry->payload_size <= available - entry->header_size;
 }
 
+bool fatbin_next(const void *bytes, FatbinEntry *entry, Error *error) {
+  Header header;
+  Entry stored;
+  memcpy(&header, bytes, sizeof header);
+  size_t offset = entry->next ? entry->next : header.header_size, size = header.header_size + header.size;
+  const char *at = (const char *)bytes + offset;
+  error->kind = ERROR_NONE;
+  if (offset >= size) return false;
+  if (!read_entry(at, size - offset, &stored)) return damaged(error, "an entry does not fit in its fat binary");
+  *entry = (FatbinEntry){stored.kind,
+                         stored.architecture,
+                         .payload = at + stored.header_size,
+                         .stored_size = stored.payload_size,
+                         .size = stored.payload_size,
+                         .next = offset + stored.header_size + stored.payload_size,
+                         .compression = stored.flags & (FLAG_LZ4 | FLAG_ZSTD)};
+  if (entry->compression) {
+    entry->stored_size = stored.compressed_size <= stored.payload_size ? stored.compressed_size : 0;
+    entry->size = stored.uncompressed_size;
+  }
+  if (entry->kind != FATBIN_LINKED_PTX) return true;
+  entry->name = at + sizeof stored;
+  if (stored.version != LINKED_VERSION)
+    return error_set(error, ERROR_MALFORMED, "another version of Heddle linked this device code. Link it again");
+  return memchr(entry->name, '\0', stored.header_size - sizeof stored) || damaged(error, "an entry has no name");
+}
+
+static bool decompress(const FatbinEntry *entry, char *bytes) {
+  size_t size = entry->size, stored = entry->stored_size;
+  if (entry->compression & FLAG_ZSTD) return ZSTD_decompress(bytes, size, entry->payload, stored) == size;
+  return stored <= INT_MAX && LZ4_decompress_safe(entry->payload, bytes, (int)stored, (int)size) == (int)size;
+}
+
+char *fatbin_unpack(const FatbinEntry *entry, Error *error) {
+  char *bytes = entry->size <= INT_MAX ? malloc(entry->size + 1) : NULL;
+  if (!bytes) {
+    if (entry->size > INT_MAX) damaged(error, "an entry claims to be over 2 GB");
+    else error_set(error, ERROR_NO_MEMORY, "out of memory");
+    return NULL;
+  }
+  if (!entry->compression) {
+    memcpy(bytes, entry->payload, entry->size);
+  } else if (!decompress(entry, bytes)) {
+    free(bytes);
+    damaged(error, "an entry does not decompress");
+    return NULL;
+  }
+  bytes[entry->size] = '\0';
+  return bytes;
+}
+
+bool fatbin_lacks_ptx(Error *error, unsigned architecture) {
+  return error_set(error, ERROR_NOT_FOUND,
+                   "the device code holds no PTX, and Heddle cannot run a GPU's machine code. Build it again with "
+                   "-gencode arch=compute_%u,code=compute_%u (for clang, --cuda-include-ptx=all)",
+                   architecture, architecture);
+}
+
 static bool suits_better(unsigned candidate, unsigned best, unsigned capability) {
   return best > capability ? candidate < best : candidate > best && candidate <= capability;
 }
 
-static char *damaged(Error *error, const char *why) {
-  error_set(error, ERROR_MALFORMED, "the embedded device code is damaged: %s. Build the program again", why);
-  return NULL;
-}
-
-static bool decompress(const Entry *entry, const char *payload, char *text, size_t size) {
-  if (entry->compressed_size > entry->payload_size || entry->compressed_size > INT_MAX) return false;
-  if (entry->flags & FLAG_ZSTD) return ZSTD_decompress(text, size, payload, entry->compressed_size) == size;
-  return LZ4_decompress_safe(payload, text, (int)entry->compressed_size, (int)size) == (int)size;
-}
-
-static char *unpack(const Entry *entry, const char *payload, size_t *text_size, Error *error) {
-  bool compressed = entry->flags & (FLAG_LZ4 | FLAG_ZSTD);
-  uint64_t size = compressed ? entry->uncompressed_size : entry->payload_size;
-  if (size > INT_MAX) return damaged(error, "its PTX claims to be over 2 GB");
-  char *text = malloc(size + 1);
-  if (!text) {
-    error_set(error, ERROR_NO_MEMORY, "out of memory");
+char *fatbin_extract_ptx(const void *bytes, size_t size, unsigned capability, size_t *text_size, Error *error) {
+  FatbinEntry entry = {0}, best = {0};
+  unsigned wanted = capability;
+  if (!fatbin_size(bytes, size)) {
+    damaged(error, "it is not a whole fat binary");
     return NULL;
   }
-  if (!compressed) {
-    memcpy(text, payload, size);
-  } else if (!decompress(entry, payload, text, size)) {
-    free(text);
-    return damaged(error, "its PTX does not decompress");
+  while (fatbin_next(bytes, &entry, error)) {
+    if (entry.kind != FATBIN_PTX) wanted = entry.architecture ? entry.architecture : wanted;
+    else if (!best.payload || suits_better(entry.architecture, best.architecture, capability)) best = entry;
   }
-  text[size] = '\0';
-  *text_size = strlen(text);
+  if (!error->kind && !best.payload) fatbin_lacks_ptx(error, wanted);
+  char *text = best.payload && !error->kind ? fatbin_unpack(&best, error) : NULL;
+  if (text) *text_size = strlen(text);
   return text;
 }
 
-char *fatbin_extract_ptx(const void *bytes, size_t size, unsigned capability, size_t *text_size, Error *error) {
-  size = fatbin_size(bytes, size);
-  if (!size) return damaged(error, "it is not a whole fat binary");
-  Header header;
-  memcpy(&header, bytes, sizeof header);
+size_t fatbin_write_header(char *to, size_t entry_bytes) {
+  Header header = {FATBIN_MAGIC, 1, sizeof header, entry_bytes};
+  if (to) memcpy(to, &header, sizeof header);
+  return sizeof header;
+}
 
-  Entry entry, best = {0};
-  const char *payload = NULL;
-  unsigned machine_code = 0;
-  for (size_t offset = header.header_size; offset < size; offset += entry.header_size + entry.payload_size) {
-    const char *at = (const char *)bytes + offset;
-    if (!read_entry(at, size - offset, &entry)) return damaged(error, "an entry does not fit in its fat binary");
-    if (entry.kind != KIND_PTX) {
-      machine_code = entry.architecture;
-    } else if (!payload || suits_better(entry.architecture, best.architecture, capability)) {
-      best = entry;
-      payload = at + entry.header_size;
-    }
-  }
-  if (payload) return unpack(&best, payload, text_size, error);
-
-  unsigned wanted = machine_code ? machine_code : capability;
-  error_set(error, ERROR_NOT_FOUND,
-            "the device code holds no PTX, and Heddle cannot run a GPU's machine code. Build it again with "
-            "-gencode arch=compute_%u,code=compute_%u (for clang, --cuda-include-ptx=all), and without -rdc=true",
-            wanted, wanted);
-  return NULL;
+size_t fatbin_write_linked(char *to, const char *name, const char *text, size_t size) {
+  size_t name_size = strlen(name);
+  Entry entry = {FATBIN_LINKED_PTX,
+                 LINKED_VERSION,
+                 align_up(sizeof entry + name_size + 1, ALIGNMENT),
+                 align_up(size + 1, ALIGNMENT),
+                 .name_offset = sizeof entry,
+                 .name_size = name_size};
+  size_t total = entry.header_size + entry.payload_size;
+  if (!to) return total;
+  memset(to, 0, total);
+  memcpy(to, &entry, sizeof entry);
+  memcpy(to + sizeof entry, name, name_size + 1);
+  memcpy(to + entry.header_size, text, size);
+  return total;
 }

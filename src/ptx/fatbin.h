@@ -1,6 +1,7 @@
 // Fat binaries: the containers in which nvcc and clang embed device code.
 #pragma once
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -12,3 +13,33 @@ size_t fatbin_size(const void *bytes, size_t available);
 // newer than the device, or else the oldest. It is decompressed and NUL-terminated, and the caller frees it.
 // Returns NULL on an error; its kind is ERROR_NOT_FOUND, and it names the flag to add, if there is no PTX.
 char *fatbin_extract_ptx(const void *bytes, size_t size, unsigned capability, size_t *text_size, Error *error);
+
+typedef enum FatbinKind {
+  FATBIN_PTX = 1,
+  FATBIN_CUBIN = 2,
+  FATBIN_LTO = 8,
+  FATBIN_LINKED_PTX = 0x4844, // Our own. Where NVIDIA's entries are alternatives, all of these belong together.
+} FatbinKind;
+
+// It points into its fatbin.
+typedef struct FatbinEntry {
+  unsigned kind, architecture;
+  const char *name; // Of FATBIN_LINKED_PTX only.
+  const char *payload;
+  size_t stored_size, size, next;
+  uint64_t compression;
+} FatbinEntry;
+
+// Steps `*entry`, which starts zeroed, through the entries of a whole fatbin. At the end, `error->kind` is ERROR_NONE
+// unless the fatbin is damaged.
+bool fatbin_next(const void *bytes, FatbinEntry *entry, Error *error);
+
+// Returns `entry->size` bytes and a NUL, for the caller to free, or NULL on an error.
+char *fatbin_unpack(const FatbinEntry *entry, Error *error);
+
+// Sets the error for device code that has only machine code for `architecture`, and returns false.
+bool fatbin_lacks_ptx(Error *error, unsigned architecture);
+
+// These write a fatbin's header, and one entry of FATBIN_LINKED_PTX. Each returns its size, and with NULL only that.
+size_t fatbin_write_header(char *to, size_t entry_bytes);
+size_t fatbin_write_linked(char *to, const char *name, const char *text, size_t size);

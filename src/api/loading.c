@@ -1,0 +1,72 @@
+#include "api/loading.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+
+// What only tunes a GPU's compiler is accepted, and changes nothing.
+unsigned loading_begin(unsigned count, const CUjit_option *options, void **values, LoadOptions *result) {
+  *result = (LoadOptions){.began = host_nanoseconds()};
+  REQUIRE_VALID(!count || (options && values));
+  for (unsigned i = 0; i < count; i++) {
+    REQUIRE_VALID(options[i] < CU_JIT_NUM_OPTIONS);
+    unsigned number = (uintptr_t)values[i];
+    switch (options[i]) {
+    case CU_JIT_INFO_LOG_BUFFER: result->info_log = values[i]; break;
+    case CU_JIT_ERROR_LOG_BUFFER: result->error_log = values[i]; break;
+    case CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES: result->info_size = &values[i], result->info_room = number; break;
+    case CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: result->error_size = &values[i], result->error_room = number; break;
+    case CU_JIT_WALL_TIME: result->wall_time = &values[i]; break;
+    case CU_JIT_GLOBAL_SYMBOL_COUNT:
+      if (number) return api_refuse("binding symbols to host addresses with CU_JIT_GLOBAL_SYMBOL_NAMES");
+      break;
+    default: break;
+    }
+  }
+  if (result->info_log && result->info_room) *result->info_log = '\0';
+  if (result->error_log && result->error_room) *result->error_log = '\0';
+  return cudaSuccess;
+}
+
+// A mistake that the program has asked to hear of is its own to report. What Heddle lacks is always said.
+unsigned loading_end(const LoadOptions *options, unsigned code, const Error *error) {
+  bool logged = error && options->error_log && options->error_room;
+  if (logged) snprintf(options->error_log, options->error_room, "%s", error->message);
+  if (error && (!logged || error->kind != ERROR_MALFORMED)) log_message("cannot load a module: %s", error->message);
+  if (options->info_size) *options->info_size = NULL;
+  if (options->error_size) *options->error_size = (void *)(logged ? strlen(options->error_log) : 0);
+  float milliseconds = (float)(host_nanoseconds() - options->began) / 1e6f;
+  if (options->wall_time) memcpy((void *)options->wall_time, &milliseconds, sizeof milliseconds);
+  return code ? api_record(code) : cudaSuccess;
+}
+
+unsigned loading_input_code(const Error *error) {
+  if (error->kind == ERROR_SYSTEM) return cudaErrorFileNotFound;
+  return error->kind == ERROR_MALFORMED ? cudaErrorInvalidKernelImage : api_error(module_status(error));
+}
+
+unsigned loading_open(const void **handle, const void *image, const char *path, Context *context,
+                      const LoadOptions *options) {
+  CHECK(device_check_caller());
+  CHECK(context ? context->failure : device_configure());
+  REQUIRE_VALID(handle && (image || path));
+  DeviceCode code = module_new_code();
+  Module *module = NULL;
+  Error error;
+  bool read = image ? container_add(&code, image, UNKNOWN_SIZE, "the image", &error)
+                    : container_add_file(&code, path, &error);
+  unsigned result = read ? api_error(module_open(&code, context, &module, &error)) : loading_input_code(&error);
+  container_destroy(&code);
+  if (module) *handle = module_handle(module);
+  return loading_end(options, result, module ? NULL : &error);
+}
+
+unsigned loading_close(const void *handle, ModuleKind kind) {
+  Module *module;
+  CHECK(device_check_caller());
+  CHECK(module_find(handle, &module));
+  REQUIRE(module_kind(module) == kind, cudaErrorNotPermitted);
+  module_close(module);
+  return cudaSuccess;
+}

@@ -1,0 +1,206 @@
+#include "device/registry.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "device/stream.h"
+
+// No address has this bit, so a handle is never taken for a host stub.
+#define HANDLE_MARK (UINT64_C(1) << 62)
+
+pthread_mutex_t modules_building = PTHREAD_MUTEX_INITIALIZER, modules_registry = PTHREAD_MUTEX_INITIALIZER;
+atomic_uint modules_retirements;
+static Module *live, *retired;
+static void *symbols_by_key;
+
+static int compare_keys(const void *left, const void *right) {
+  uintptr_t a = (uintptr_t)*(const void *const *)left, b = (uintptr_t)*(const void *const *)right;
+  return (a > b) - (a < b);
+}
+
+static void list_symbol(Symbol *symbol) {
+  Symbol **node = tsearch(symbol, &symbols_by_key, compare_keys);
+  symbol->listed = node && *node == symbol;
+  if (!symbol->listed) symbol->module->has_duplicates = true;
+}
+
+static void unlist_symbol(Symbol *symbol) {
+  if (symbol->listed) tdelete(symbol, &symbols_by_key, compare_keys);
+  symbol->listed = false;
+}
+
+// Several modules may register one instance of a template. When the first goes, another takes its place.
+static Symbol *promote_duplicate(const void *key) {
+  for (Module *module = live; module; module = module->next) {
+    if (!module->has_duplicates) continue;
+    for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+      if (symbol->key != key) continue;
+      list_symbol(symbol);
+      return symbol;
+    }
+  }
+  return NULL;
+}
+
+Symbol *registry_find(const void *key) {
+  pthread_mutex_lock(&modules_registry);
+  Symbol **node = tfind(&key, &symbols_by_key, compare_keys);
+  Symbol *symbol = node ? *node : promote_duplicate(key);
+  pthread_mutex_unlock(&modules_registry);
+  return symbol;
+}
+
+void registry_rekey(Symbol *symbol, const void *key) {
+  pthread_mutex_lock(&modules_registry);
+  unlist_symbol(symbol);
+  symbol->key = key;
+  list_symbol(symbol);
+  pthread_mutex_unlock(&modules_registry);
+}
+
+static void link_module(Module **list, Module *module) {
+  if ((module->next = *list)) module->next->link = &module->next;
+  module->link = list;
+  *list = module;
+}
+
+static void unlink_module(const Module *module) {
+  if ((*module->link = module->next)) module->next->link = module->link;
+}
+
+static bool is_compiling(const Module *module) {
+  for (uint32_t i = 0; i < module->kernel_count; i++)
+    if (engine_is_busy(&module->kernels[i].code)) return true;
+  return false;
+}
+
+static void record_debts(const Module *module) {
+  for (uint32_t i = 0; i < module->kernel_count; i++) engine_record_debts(&module->kernels[i].code);
+}
+
+static void destroy(Module *module) {
+  unlink_module(module);
+  if (device.settings.cache.enabled && !compiler_is_exiting()) record_debts(module);
+  for (Symbol *symbol = module->symbols, *next; symbol; symbol = next) {
+    next = symbol->next;
+    free(symbol);
+  }
+  for (uint32_t i = 0; i < module->kernel_count; i++) {
+    engine_destroy(&module->kernels[i].code);
+    free(module->kernels[i].staged);
+  }
+  free(module->kernels);
+  free(module);
+}
+
+// A compiler reads only a kernel's IR, so the variables need not wait for it.
+static void destroy_retired(void) {
+  bool idle = retired && streams_are_idle();
+  for (Module *module = retired, *next; module; module = next) {
+    next = module->next;
+    if (module->holders || !(idle || module->drained)) continue;
+    image_destroy(&module->image);
+    if (!is_compiling(module)) destroy(module);
+  }
+}
+
+static void forget_context(Context *context);
+
+// Sweeping here bounds the memory of a program that opens a shared library again and again.
+Module *registry_add(ModuleKind kind, Context *context, const void *code) {
+  static ContextOwner owner = {.forget = forget_context};
+  static uint64_t serial;
+  if (context) context_add_owner(&owner);
+  Module *module = device.forked ? NULL : calloc(1, sizeof *module);
+  if (!module) return NULL;
+  *module = (Module){.self = {.module = module, .kind = SYMBOL_MODULE}, .kind = kind, .context = context, .code = code};
+  pthread_mutex_lock(&modules_registry);
+  destroy_retired();
+  module->self.key = (const void *)(HANDLE_MARK | ++serial << HANDLE_KERNEL_BITS);
+  list_symbol(&module->self);
+  link_module(&live, module);
+  pthread_mutex_unlock(&modules_registry);
+  return module;
+}
+
+static void retire(Module *module, bool drained) {
+  for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) unlist_symbol(symbol);
+  unlist_symbol(&module->self);
+  unlink_module(module);
+  link_module(&retired, module);
+  module->drained = drained && !module->holders;
+  modules_retirements++;
+}
+
+void registry_retire(Module *module, bool drained) {
+  pthread_mutex_lock(&modules_registry);
+  retire(module, drained);
+  if (drained) destroy_retired();
+  pthread_mutex_unlock(&modules_registry);
+}
+
+static void forget_context(Context *context) {
+  pthread_mutex_lock(&modules_registry);
+  for (Module *module = live, *next; module; module = next) {
+    next = module->next;
+    if (module->context == context) retire(module, true);
+  }
+  destroy_retired();
+  pthread_mutex_unlock(&modules_registry);
+}
+
+Module *module_register(const void *code) { return registry_add(MODULE_REGISTERED, NULL, code); }
+
+void module_unregister(Module *module) {
+  if (module && !device.forked) registry_retire(module, false);
+}
+
+void module_retain(Module *module) { module->holders++; }
+void module_release(Module *module) { module->holders--; }
+
+static void add_symbol(Module *module, const void *key, const char *name, SymbolKind kind, void **managed_pointer) {
+  Symbol *symbol = module ? malloc(sizeof *symbol) : NULL;
+  if (!symbol) return; // Using it then fails as an unknown one.
+  *symbol = (Symbol){.key = key, .name = name, .module = module, .kind = kind, .managed_pointer = managed_pointer};
+  pthread_mutex_lock(&modules_registry);
+  symbol->next = module->symbols;
+  module->symbols = symbol;
+  list_symbol(symbol);
+  pthread_mutex_unlock(&modules_registry);
+}
+
+void module_add_kernel(Module *module, const void *key, const char *name) {
+  add_symbol(module, key, name, SYMBOL_KERNEL, NULL);
+}
+
+void module_add_variable(Module *module, const void *key, const char *name) {
+  add_symbol(module, key, name, SYMBOL_VARIABLE, NULL);
+}
+
+void module_add_managed_variable(Module *module, void **pointer, const char *name) {
+  add_symbol(module, pointer, name, SYMBOL_VARIABLE, pointer);
+}
+
+void modules_record_debts(void) {
+  pthread_mutex_lock(&modules_registry);
+  for (const Module *module = live; module; module = module->next) record_debts(module);
+  for (const Module *module = retired; module; module = module->next) record_debts(module);
+  pthread_mutex_unlock(&modules_registry);
+}
+
+void kernel_reset_attributes(Kernel *kernel, uint32_t ordinal) {
+  kernel->attributes[ordinal].dynamic_shared_limit = -1;
+  kernel->attributes[ordinal].shared_carveout = -1;
+}
+
+void modules_reset(uint32_t ordinal) {
+  pthread_mutex_lock(&modules_building);
+  pthread_mutex_lock(&modules_registry);
+  for (Module *module = live; module; module = module->next) {
+    if (module->context) continue;
+    image_initialise(&module->image, ordinal);
+    for (uint32_t i = 0; i < module->kernel_count; i++) kernel_reset_attributes(&module->kernels[i], ordinal);
+  }
+  pthread_mutex_unlock(&modules_registry);
+  pthread_mutex_unlock(&modules_building);
+}

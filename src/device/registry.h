@@ -1,0 +1,53 @@
+// The table of modules, and of the keys by which a program names what is in them. module.c builds what this keeps.
+#pragma once
+#include "device/module.h"
+
+typedef enum SymbolKind { SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_MODULE } SymbolKind;
+
+// A kernel, a variable or a module, as the host knows it.
+typedef struct Symbol {
+  const void *key; // First, for the tree's comparison.
+  const char *name;
+  Module *module;
+  struct Symbol *next;
+  SymbolKind kind;
+  bool listed;
+  bool is_missing;   // That has been reported.
+  uint32_t position; // One more than its index in the PTX, once that is known.
+  void **managed_pointer;
+} Symbol;
+
+// A kernel's handle is its module's, plus one more than its index.
+enum { HANDLE_KERNEL_BITS = 22 };
+
+struct Module {
+  Module *next, **link;
+  Symbol self, *symbols;
+  ModuleKind kind;
+  Context *context; // Of MODULE_OF_CONTEXT.
+  const void *code; // Of MODULE_REGISTERED.
+  atomic_bool loaded;
+  bool drained;        // It is retired, and the work that was queued then is done.
+  bool has_duplicates; // Another module had registered some of its keys first.
+  atomic_uint holders;
+  Status failure;
+  Image image;
+  Kernel *kernels; // One for each in the PTX.
+  uint32_t kernel_count;
+};
+
+// `building` is held while code is loaded or compiled, and before `registry`, which guards the lists.
+extern pthread_mutex_t modules_building, modules_registry;
+
+// Grows whenever a key stops being valid.
+extern atomic_uint modules_retirements;
+
+// NULL if memory runs out.
+Module *registry_add(ModuleKind kind, Context *context, const void *code);
+Symbol *registry_find(const void *key);
+void registry_rekey(Symbol *symbol, const void *key);
+
+// Ends its keys. `drained` says that no queued work uses it.
+void registry_retire(Module *module, bool drained);
+
+void kernel_reset_attributes(Kernel *kernel, uint32_t ordinal);

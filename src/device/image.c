@@ -66,16 +66,6 @@ static void write_initial_value(const PtxModule *ptx, const uint64_t *addresses,
   }
 }
 
-static bool check_relocations(const PtxModule *ptx, const PtxVariable *variable, Error *error) {
-  VEC_EACH (relocation, &variable->relocations) {
-    const PtxVariable *target = &ptx->variables.at[relocation.variable];
-    if (target->external)
-      return error_set(error, ERROR_MALFORMED, "%s holds the address of %s, which none of the linked PTX defines",
-                       variable->name, target->name);
-  }
-  return true;
-}
-
 // Frees the table too. `kept` are another table's variables.
 static void release_variables(const PtxModule *ptx, uint64_t *addresses, const uint64_t *kept) {
   for (uint32_t i = 0; addresses && i < ptx->variables.count; i++)
@@ -94,7 +84,7 @@ bool image_place(Image *image, Context *owner, Error *error) {
     const PtxVariable *variable = &ptx->variables.at[i];
     if (image->managed[i]) addresses[i] = image->managed[i];
     else if (!variable->external)
-      placed = check_relocations(ptx, variable, error) && place_variable(variable, owner, &addresses[i], error);
+      placed = place_variable(variable, owner, &addresses[i], error);
   }
   if (!placed || !addresses || !image->managed) {
     release_variables(ptx, addresses, image->managed);

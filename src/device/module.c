@@ -69,8 +69,9 @@ static bool load_code(Module *module, const DeviceCode *code, Error *error) {
   for (uint32_t i = 0; i < ptx->kernels.count; i++) {
     const PtxKernel *entry = &ptx->kernels.at[i];
     unsigned registers = container_registers(code, entry->name);
+    if (!registers) registers = min_u64(NOMINAL_REGISTERS, entry->max_registers ? entry->max_registers : UINT32_MAX);
     kernels[i] = (Kernel){entry->name, ptx, entry, module, module->context, .code.ptx = module->image.digest};
-    kernels[i].registers = registers ? registers : NOMINAL_REGISTERS;
+    kernels[i].registers = registers;
     for (uint32_t ordinal = 0; ordinal < MAX_DEVICES; ordinal++) kernel_reset_attributes(&kernels[i], ordinal);
   }
   pthread_mutex_lock(&modules_registry);
@@ -122,6 +123,17 @@ Status module_open(const DeviceCode *code, Context *context, Module **result, Er
   if (status) registry_retire(module, true);
   else *result = module;
   return status;
+}
+
+static bool check_step(Build *build, Error *error) {
+  Image image = {0};
+  bool sound = image_load(&image, build->code, error) && check_kernels(image.ptx, error);
+  image_destroy(&image);
+  return sound;
+}
+
+Status module_check(const DeviceCode *code, Error *error) {
+  return run_build((Build){check_step, .code = code, .error = error});
 }
 
 static bool has_run(const Module *module) {

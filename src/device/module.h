@@ -50,6 +50,7 @@ DeviceCode module_new_code(void);
 
 // Loads the code at once, as a library if there is no context. An error is not reported.
 Status module_open(const DeviceCode *code, Context *context, Module **module, Error *error);
+Status module_check(const DeviceCode *code, Error *error); // Whether it would load.
 Status module_status(const Error *error);
 
 // Waits for the work that may use the module, and ends it.

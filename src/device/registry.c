@@ -80,7 +80,7 @@ static void record_debts(const Module *module) {
 
 static void destroy(Module *module) {
   unlink_module(module);
-  if (device.settings.cache.enabled && !compiler_is_exiting()) record_debts(module);
+  if (device.settings.cache.enabled) record_debts(module);
   for (Symbol *symbol = module->symbols, *next; symbol; symbol = next) {
     next = symbol->next;
     free(symbol);

@@ -35,6 +35,14 @@ def test_the_fastest_form_that_is_right(plan, kernel, form):
     assert f"; blocks of 256x1x1, {form}," in plan(kernel)
 
 
+def test_a_split_warp_is_whole_again_after_a_barrier(plan):
+    def suspending(*options):
+        return [bool(start) for start in re.findall(r"(:\n)? +%\d+ = shuffle", plan("look_back", *options))]
+
+    assert suspending() == [False, True, False]
+    assert suspending("--disable=whole-warps") == [True, True, True]
+
+
 def test_a_warp_of_a_square_block_is_two_runs(plan):
     found = set(addresses(plan("rows", "--block=16,16", "--disable=width")))
     assert {kind.removesuffix(", may wrap") for kind in found} == {
@@ -95,7 +103,7 @@ def test_ragged_gathers_run_one_lane_at_a_time(plan):
 
 @pytest.mark.parametrize("cpu", ["avx512", "avx2", "baseline"])
 def test_every_form_compiles_for_every_cpu(heddle, cpu):
-    assert heddle("dump", "--asm", "--cpu", cpu, nvcc("plans.cu", "-ptx")).stdout.count("heddle_kernel:") == 12
+    assert heddle("dump", "--asm", "--cpu", cpu, nvcc("plans.cu", "-ptx")).stdout.count("heddle_kernel:") == 13
 
 
 def test_each_optimisation_can_be_switched_off(heddle):

@@ -78,11 +78,36 @@ typedef struct Call {
   Error *error;
 } Call;
 
+typedef struct Share {
+  void (*work)(void *argument, unsigned number);
+  void *argument;
+  unsigned number;
+} Share;
+
+// Each share starts the next before it does its own.
+static void *do_shares(void *argument) {
+  const Share *own = argument;
+  Share next = {own->work, own->argument, own->number - 1};
+  pthread_t thread;
+  in_compiler = true;
+  bool started = own->number && host_start_thread(&thread, JIT_STACK_BYTES, do_shares, &next);
+  own->work(own->argument, own->number);
+  if (started) pthread_join(thread, NULL);
+  else if (own->number) do_shares(&next);
+  return NULL;
+}
+
+static void fan_out(void (*work)(void *, unsigned), void *argument, unsigned count) {
+  do_shares(&(Share){work, argument, count - 1});
+}
+
 static void *call_compiler(void *argument) {
   Call *call = argument;
   JitCompile *entry = compile;
   in_compiler = true;
-  call->result = entry(call->request, &call->size, call->error);
+  JitRequest request = *call->request;
+  request.fan_out = fan_out;
+  call->result = entry(&request, &call->size, call->error);
   return NULL;
 }
 

@@ -66,7 +66,8 @@ static JitRequest request_for(const Variant *variant) {
                       .options = device.settings.options,
                       .cpu = device.settings.cpu,
                       .output = JIT_OBJECT,
-                      .count_slow_paths = device.settings.stats};
+                      .count_slow_paths = device.settings.stats,
+                      .threads = device.settings.threads};
 }
 
 // Takes the program, which is NULL after an error.

@@ -1,39 +1,21 @@
 // One compilation, from the IR to an object or a listing. Each has its own LLVM context.
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "jit/backend.h"
 #include "jit/emit/emit.h"
 #include "jit/target.h"
-
-// The code is vectorised already, so LLVM is left to clean up, hoist and pick instructions.
-static const char passes[] = "function(mem2reg,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-                             "sink,loop-mssa(licm<no-allowspeculation>),early-cse<memssa>,loop(indvars,loop-deletion),"
-                             "instcombine<no-verify-fixpoint>,adce,simplifycfg,sink)";
-static const char fewest_passes[] = "function(mem2reg,dce)";
 
 typedef struct Compilation {
   const JitRequest *request;
   Plan plan;
   Code code;
-  LLVMTargetMachineRef machine;
   char *message; // From LLVM.
-  char *output;
-  size_t size;
+  Bytes output;
 } Compilation;
 
-static void keep_output(Compilation *compilation, const char *bytes, size_t size) {
-  compilation->output = malloc(size + 1);
-  if (!compilation->output) return;
-  memcpy(compilation->output, bytes, size);
-  compilation->output[size] = '\0';
-  compilation->size = size;
-}
-
 static void describe(Compilation *compilation) {
-  FILE *out = open_memstream(&compilation->output, &compilation->size);
-  if (!out) return;
+  FILE *out = open_memstream(&compilation->output.at, &compilation->output.size);
+  if (!out) fail(ERROR_NO_MEMORY, "out of memory");
   plan_print(out, &compilation->plan);
   fclose(out);
 }
@@ -55,38 +37,14 @@ static void open_module(Compilation *compilation) {
                                                                 : 16,
       .has_mask_registers = compilation->plan.cpu == JIT_CPU_AVX512,
   };
-  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(compilation->machine);
+  LLVMTargetMachineRef machine = target_machine(compilation->plan.cpu, true);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
   LLVMSetModuleDataLayout(compilation->code.module, layout);
   LLVMDisposeTargetData(layout);
-  char *triple = LLVMGetTargetMachineTriple(compilation->machine);
+  char *triple = LLVMGetTargetMachineTriple(machine);
   LLVMSetTarget(compilation->code.module, triple);
   LLVMDisposeMessage(triple);
-}
-
-static void optimise(Compilation *compilation, const char *pipeline) {
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMErrorRef error = LLVMRunPasses(compilation->code.module, pipeline, compilation->machine, options);
-  LLVMDisposePassBuilderOptions(options);
-  if (!error) return;
-  char *text = LLVMGetErrorMessage(error);
-  compilation->message = LLVMCreateMessage(text);
-  LLVMDisposeErrorMessage(text);
-  fail(ERROR_INTERNAL, "LLVM cannot optimise the kernel: %s", compilation->message);
-}
-
-static void generate(Compilation *compilation) {
-  LLVMModuleRef module = compilation->code.module;
-  if (compilation->request->output == JIT_LLVM) {
-    compilation->message = LLVMPrintModuleToString(module);
-    keep_output(compilation, compilation->message, strlen(compilation->message));
-    return;
-  }
-  LLVMMemoryBufferRef buffer;
-  LLVMCodeGenFileType kind = compilation->request->output == JIT_OBJECT ? LLVMObjectFile : LLVMAssemblyFile;
-  if (LLVMTargetMachineEmitToMemoryBuffer(compilation->machine, module, kind, &compilation->message, &buffer))
-    fail(ERROR_INTERNAL, "LLVM cannot compile the kernel: %s", compilation->message);
-  keep_output(compilation, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-  LLVMDisposeMemoryBuffer(buffer);
+  LLVMDisposeTargetMachine(machine);
 }
 
 static void verify(Compilation *compilation) {
@@ -105,29 +63,26 @@ static void compile(void *argument) {
     describe(compilation);
     return;
   }
-  bool thorough = ir_enabled(request->options, IR_OPT_LLVM);
-  compilation->machine = target_machine(cpu, thorough);
   open_module(compilation);
   emit_kernel(&compilation->code, &compilation->plan, request->count_slow_paths);
   for (Ref function = LLVMGetFirstFunction(compilation->code.module); function;
        function = LLVMGetNextFunction(function))
     if (!LLVMIsDeclaration(function)) target_prepare(function, cpu);
   if (request->options.verify) verify(compilation);
-  optimise(compilation, thorough ? passes : fewest_passes);
-  generate(compilation);
 }
 
 void *heddle_jit_compile(const JitRequest *request, size_t *size, Error *error) {
   Compilation compilation = {.request = request};
-  if (attempt(error, compile, &compilation) && !compilation.output) error_set(error, ERROR_NO_MEMORY, "out of memory");
+  if (attempt(error, compile, &compilation) && request->output != JIT_IR)
+    (request->output == JIT_OBJECT && request->threads > 1 ? backend_run_shared : backend_run)(
+        compilation.code.module, request, compilation.plan.cpu, &compilation.output, error);
   if (compilation.code.context) {
     LLVMDisposeBuilder(compilation.code.builder);
     LLVMDisposeBuilder(compilation.code.prologue);
     LLVMContextDispose(compilation.code.context);
   }
-  if (compilation.machine) LLVMDisposeTargetMachine(compilation.machine);
   LLVMDisposeMessage(compilation.message);
   ir_module_destroy(compilation.plan.module);
-  *size = compilation.size;
-  return compilation.output;
+  *size = compilation.output.size;
+  return compilation.output.at;
 }

@@ -40,6 +40,10 @@ typedef struct JitRequest {
   JitCpu cpu; // Asking for an object that the host cannot run is an error.
   JitOutput output;
   bool count_slow_paths; // The code then needs `counts` in each Block.
+  // With more than one thread, `fan_out` must call `work` with each number below `count`, each on a stack of
+  // JIT_STACK_BYTES, and wait for them all.
+  unsigned threads;
+  void (*fan_out)(void (*work)(void *argument, unsigned number), void *argument, unsigned count);
 } JitRequest;
 
 // Returns `*size` bytes for the caller to free, or NULL on an error. Several threads may call at once.

@@ -5,8 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/arena.h"
 #include "base/bits.h"
+#include "base/map.h"
+#include "base/vec.h"
 #include "native/compiled.h"
 
 // Each symbol gets one of these, so that 32-bit references reach it wherever it lies.
@@ -15,93 +16,129 @@ typedef struct Stub {
   uint64_t target;
 } Stub;
 
+typedef struct Object {
+  const uint8_t *bytes;
+  size_t size;
+  const Elf64_Shdr *sections, *symbol_table;
+  uint32_t section_count;
+  size_t *offsets; // Of each section in the mapping.
+  size_t stubs_offset, symbol_count;
+  uint8_t *mapping;
+} Object;
+
 typedef struct Loader {
   Arena arena;
   const uint8_t *bytes;
   size_t size;
   const char *entry;
   MappedObject *mapped;
-  const Elf64_Shdr *sections;
-  uint32_t section_count;
-  size_t *offsets; // Of each section in the mapping.
-  Stub *stubs;
-  size_t symbol_count;
+  VEC(Object *) objects;
+  Map globals; // From a name to its address.
 } Loader;
 
 static void require(bool holds) {
   if (!holds) fail(ERROR_MALFORMED, "compiled code is damaged");
 }
 
-static const void *bytes_at(const Loader *loader, uint64_t offset, uint64_t size) {
-  require(offset <= loader->size && size <= loader->size - offset);
-  return loader->bytes + offset;
+static const void *bytes_at(const Object *object, uint64_t offset, uint64_t size) {
+  require(offset <= object->size && size <= object->size - offset);
+  return object->bytes + offset;
 }
 
-static const Elf64_Shdr *section_at(const Loader *loader, uint32_t index) {
-  require(index < loader->section_count);
-  return &loader->sections[index];
+static const Elf64_Shdr *section_at(const Object *object, uint32_t index) {
+  require(index < object->section_count);
+  return &object->sections[index];
 }
 
 static bool is_mapped(const Elf64_Shdr *section) {
   return section->sh_flags & SHF_ALLOC && section->sh_type == SHT_PROGBITS;
 }
 
-static uint8_t *section_start(const Loader *loader, uint32_t index) {
-  require(is_mapped(section_at(loader, index)));
-  return (uint8_t *)loader->mapped->start + loader->offsets[index];
+static uint8_t *section_start(const Object *object, uint32_t index) {
+  require(is_mapped(section_at(object, index)));
+  return object->mapping + object->offsets[index];
 }
 
-static void map_sections(Loader *loader, const Elf64_Shdr *symbols) {
-  loader->symbol_count = symbols->sh_size / sizeof(Elf64_Sym);
-  loader->offsets = NEW_ARRAY(&loader->arena, size_t, loader->section_count);
-  size_t end = loader->symbol_count * sizeof(Stub);
-  for (uint32_t i = 0; i < loader->section_count; i++) {
-    const Elf64_Shdr *section = &loader->sections[i];
+static Stub *stub_at(const Object *object, size_t symbol) {
+  require(symbol < object->symbol_count);
+  return (Stub *)(object->mapping + object->stubs_offset) + symbol;
+}
+
+// An object ends with its table of sections.
+static Object *read_object(Loader *loader, size_t offset) {
+  Object *object = NEW(&loader->arena, Object);
+  *object = (Object){.bytes = loader->bytes + offset, .size = loader->size - offset};
+  const Elf64_Ehdr *header = bytes_at(object, 0, sizeof *header);
+  require(!memcmp(header->e_ident, ELFMAG, SELFMAG) && header->e_machine == EM_X86_64 && header->e_shoff % 8 == 0);
+  object->section_count = header->e_shnum;
+  object->sections = bytes_at(object, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+  object->size = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr);
+  for (uint32_t i = 0; (object->symbol_table = section_at(object, i))->sh_type != SHT_SYMTAB; i++) continue;
+  object->symbol_count = object->symbol_table->sh_size / sizeof(Elf64_Sym);
+  bytes_at(object, object->symbol_table->sh_offset, object->symbol_table->sh_size);
+  object->offsets = NEW_ARRAY(&loader->arena, size_t, object->section_count);
+  return object;
+}
+
+// Returns where the object ends in the mapping.
+static size_t lay_out(Object *object, size_t start) {
+  object->stubs_offset = align_up(start, sizeof(Stub));
+  size_t end = object->stubs_offset + object->symbol_count * sizeof(Stub);
+  for (uint32_t i = 0; i < object->section_count; i++) {
+    const Elf64_Shdr *section = &object->sections[i];
     if (!is_mapped(section)) continue;
-    bytes_at(loader, section->sh_offset, section->sh_size);
+    bytes_at(object, section->sh_offset, section->sh_size);
     require(section->sh_addralign <= 4096);
-    loader->offsets[i] = align_up(end, max_u64(section->sh_addralign, 1));
-    end = loader->offsets[i] + section->sh_size;
+    object->offsets[i] = align_up(end, max_u64(section->sh_addralign, 1));
+    end = object->offsets[i] + section->sh_size;
   }
-  void *start = mmap(NULL, end, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) fail(ERROR_NO_MEMORY, "out of memory");
-  *loader->mapped = (MappedObject){start, end, NULL};
-  loader->stubs = start;
-  for (uint32_t i = 0; i < loader->section_count; i++)
-    if (is_mapped(&loader->sections[i]))
-      memcpy(section_start(loader, i), loader->bytes + loader->sections[i].sh_offset, loader->sections[i].sh_size);
+  return end;
 }
 
-static void resolve_symbols(Loader *loader, const Elf64_Shdr *table) {
-  const Elf64_Sym *symbols = bytes_at(loader, table->sh_offset, table->sh_size);
-  const Elf64_Shdr *strings = section_at(loader, table->sh_link);
-  const char *names = bytes_at(loader, strings->sh_offset, strings->sh_size);
-  require(strings->sh_size && !names[strings->sh_size - 1]);
-  for (size_t i = 1; i < loader->symbol_count; i++) {
-    const Elf64_Sym *symbol = &symbols[i];
-    require(symbol->st_name < strings->sh_size);
-    const char *name = names + symbol->st_name;
-    Stub *stub = &loader->stubs[i];
-    *stub = (Stub){{0xff, 0x25, 2, 0, 0, 0}, 0}; // jmp *target(%rip)
-    if (symbol->st_shndx == SHN_UNDEF) {
-      stub->target = native_symbol(name);
-      if (!stub->target)
-        fail(ERROR_INTERNAL, "compiled code needs the unknown function %s. This is a bug in Heddle", name);
-    } else if (symbol->st_shndx < SHN_LORESERVE && is_mapped(section_at(loader, symbol->st_shndx))) {
-      const uint8_t *address = section_start(loader, symbol->st_shndx) + symbol->st_value;
-      stub->target = (uintptr_t)address;
-      if (!strcmp(name, loader->entry)) loader->mapped->entry = address;
-    }
+static const Elf64_Sym *symbol_at(const Object *object, size_t index) {
+  return (const Elf64_Sym *)(object->bytes + object->symbol_table->sh_offset) + index;
+}
+
+static const char *name_of(const Object *object, const Elf64_Sym *symbol) {
+  const Elf64_Shdr *strings = section_at(object, object->symbol_table->sh_link);
+  const char *names = bytes_at(object, strings->sh_offset, strings->sh_size);
+  require(symbol->st_name < strings->sh_size && !names[strings->sh_size - 1]);
+  return names + symbol->st_name;
+}
+
+static void place(Loader *loader, Object *object) {
+  object->mapping = loader->mapped->start;
+  for (uint32_t i = 0; i < object->section_count; i++)
+    if (is_mapped(&object->sections[i]))
+      memcpy(section_start(object, i), object->bytes + object->sections[i].sh_offset, object->sections[i].sh_size);
+  for (size_t i = 1; i < object->symbol_count; i++) {
+    const Elf64_Sym *symbol = symbol_at(object, i);
+    bool defined = symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < SHN_LORESERVE &&
+                   is_mapped(section_at(object, symbol->st_shndx));
+    uint8_t *address = defined ? section_start(object, symbol->st_shndx) + symbol->st_value : NULL;
+    *stub_at(object, i) = (Stub){{0xff, 0x25, 2, 0, 0, 0}, (uintptr_t)address}; // jmp *target(%rip)
+    const char *name = name_of(object, symbol);
+    if (defined && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
+      *map_slot(&loader->arena, &loader->globals, name, strlen(name)) = address;
   }
 }
 
-static void relocate(const Loader *loader, uint32_t section, const Elf64_Rela *relocation) {
+static void resolve_symbols(const Loader *loader, const Object *object) {
+  for (size_t i = 1; i < object->symbol_count; i++) {
+    if (symbol_at(object, i)->st_shndx != SHN_UNDEF) continue;
+    const char *name = name_of(object, symbol_at(object, i));
+    const void *neighbour = map_get(&loader->globals, name, strlen(name));
+    if (!(stub_at(object, i)->target = neighbour ? (uintptr_t)neighbour : native_symbol(name)))
+      fail(ERROR_INTERNAL, "compiled code needs the unknown function %s. This is a bug in Heddle", name);
+  }
+}
+
+static void relocate(const Loader *loader, const Object *object, uint32_t section, const Elf64_Rela *relocation) {
   uint32_t type = ELF64_R_TYPE(relocation->r_info);
-  size_t size = type == R_X86_64_64 ? 8 : 4, room = loader->sections[section].sh_size;
-  require(ELF64_R_SYM(relocation->r_info) < loader->symbol_count && size <= room &&
-          relocation->r_offset <= room - size);
-  const Stub *stub = &loader->stubs[ELF64_R_SYM(relocation->r_info)];
-  uint8_t *place = section_start(loader, section) + relocation->r_offset;
+  size_t size = type == R_X86_64_64 ? 8 : 4, room = object->sections[section].sh_size;
+  require(size <= room && relocation->r_offset <= room - size);
+  const Stub *stub = stub_at(object, ELF64_R_SYM(relocation->r_info));
+  uint8_t *place = section_start(object, section) + relocation->r_offset;
   uint64_t value = (uint64_t)relocation->r_addend;
   bool is_near = stub->target - (uintptr_t)loader->mapped->start <= loader->mapped->size;
   switch (type) {
@@ -116,25 +153,33 @@ static void relocate(const Loader *loader, uint32_t section, const Elf64_Rela *r
   memcpy(place, &value, size);
 }
 
+static void link_object(const Loader *loader, const Object *object) {
+  resolve_symbols(loader, object);
+  for (uint32_t i = 0; i < object->section_count; i++) {
+    const Elf64_Shdr *section = &object->sections[i];
+    if (section->sh_type != SHT_RELA || !is_mapped(section_at(object, section->sh_info))) continue;
+    const Elf64_Rela *relocations = bytes_at(object, section->sh_offset, section->sh_size);
+    for (size_t k = 0; k < section->sh_size / sizeof *relocations; k++)
+      relocate(loader, object, section->sh_info, &relocations[k]);
+  }
+}
+
 static void load(void *argument) {
   Loader *loader = argument;
-  const Elf64_Ehdr *header = bytes_at(loader, 0, sizeof *header);
-  require(!memcmp(header->e_ident, ELFMAG, SELFMAG) && header->e_machine == EM_X86_64 && header->e_shoff % 8 == 0);
-  loader->section_count = header->e_shnum;
-  loader->sections = bytes_at(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-  uint32_t table = 0;
-  while (section_at(loader, table)->sh_type != SHT_SYMTAB) table++;
-  map_sections(loader, &loader->sections[table]);
-  resolve_symbols(loader, &loader->sections[table]);
-  require(loader->mapped->entry);
-  for (uint32_t i = 0; i < loader->section_count; i++) {
-    const Elf64_Shdr *section = &loader->sections[i];
-    if (section->sh_type != SHT_RELA || !is_mapped(section_at(loader, section->sh_info))) continue;
-    const Elf64_Rela *relocations = bytes_at(loader, section->sh_offset, section->sh_size);
-    for (size_t k = 0; k < section->sh_size / sizeof *relocations; k++)
-      relocate(loader, section->sh_info, &relocations[k]);
-  }
-  if (mprotect(loader->mapped->start, loader->mapped->size, PROT_READ | PROT_EXEC))
+  size_t offset = 0, end = 0;
+  do {
+    Object *object = read_object(loader, offset);
+    VEC_PUSH(&loader->arena, &loader->objects, object);
+    offset += object->size;
+    end = lay_out(object, end);
+  } while (offset < loader->size);
+  void *start = mmap(NULL, end, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) fail(ERROR_NO_MEMORY, "out of memory");
+  *loader->mapped = (MappedObject){start, end, NULL};
+  VEC_EACH (object, &loader->objects) place(loader, object);
+  VEC_EACH (object, &loader->objects) link_object(loader, object);
+  require((loader->mapped->entry = map_get(&loader->globals, loader->entry, strlen(loader->entry))));
+  if (mprotect(start, end, PROT_READ | PROT_EXEC))
     fail(ERROR_SYSTEM, "this system does not let compiled code run (%s); use --engine interp", strerror(errno));
 }
 

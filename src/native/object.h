@@ -1,5 +1,5 @@
-// Maps an x86-64 ELF object as LLVM writes it: a few read-only sections that refer to each other and to
-// `native_symbol`'s functions. Doing this here is what lets compiled code run in a process without LLVM.
+// Maps one or more x86-64 ELF objects, end to end, as LLVM writes them: a few read-only sections that refer to each
+// other and to `native_symbol`'s functions. Doing this here is what lets compiled code run in a process without LLVM.
 #pragma once
 #include <stddef.h>
 

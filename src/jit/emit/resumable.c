@@ -129,7 +129,7 @@ static void emit_point(Resumable *form, const Region *region) {
   e->stack = function->id ? read_field(e, code->i32, form->frame, offsetof(Frame, stack)) : int32(code, 0);
   bool at_start = !function->id && !region->id;
   bool always_full = e->plan->threads && e->plan->threads % WARP_SIZE == 0 &&
-                     (at_start || (e->plan->form == FORM_WARPS && !e->plan->loses_threads));
+                     (at_start || (!region->is_split && !e->plan->loses_lanes));
   emit_region(e, region, always_full ? NULL : LLVMGetParam(point, 2));
   LLVMBuildRetVoid(code->builder);
 }

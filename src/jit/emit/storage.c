@@ -45,7 +45,7 @@ static void write_variables(Emitter *e, const IrInst *inst, const Value *value) 
 }
 
 static const Shape *shape_at_home(Emitter *e, const IrInst *inst) {
-  return e->plan->form == FORM_LANES ? shape_varying(&e->plan->table) : e->function->general->shapes[inst->id];
+  return is_kept_by_lanes(e->function, inst) ? shape_varying(&e->plan->table) : e->function->general->shapes[inst->id];
 }
 
 static Type home_type(Emitter *e, Type type) { return is_mask(e->code, type) ? vector_type(e, IR_I32) : type; }
@@ -66,7 +66,7 @@ static void write_home(Emitter *e, const IrInst *inst, Value *value) {
     Type type = home_type(e, part_type(e, &kept, i));
     Ref home = e->hooks->home(e, e->function->home[inst->id], i, type),
         part = LLVMTypeOf(kept.parts[i]) == type ? kept.parts[i] : sign_bits(e->code, kept.parts[i]);
-    if (e->plan->form == FORM_LANES) store_column(e, home, part);
+    if (is_kept_by_lanes(e->function, inst)) store_column(e, home, part);
     else in_memory(e, store(e->code, home, part), MEMORY_FRAME);
   }
 }

@@ -44,7 +44,8 @@ static void annotate(FILE *out, const IrInst *inst, const void *context) {
     if (function->shapes[inst->id] != function->general->shapes[inst->id]) fputs(", it is hoped", out);
     if (function->outlives_region[inst->id]) fputs(", kept", out);
   } else if (!inst->next && leaves_region(function, inst->block)) {
-    fprintf(out, "  ; to region %u", function->region_of[inst->block->successors[0]->id]->id);
+    const Region *next = function->region_of[inst->block->successors[0]->id];
+    fprintf(out, "  ; to region %u%s", next->id, next->is_split ? ", where a warp may be split" : "");
   }
 }
 

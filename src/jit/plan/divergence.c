@@ -16,7 +16,7 @@ const Shape *shape_in(const FunctionPlan *function, const Region *region, const 
   ShapeTable *table = &function->plan->table;
   if (value->op == IR_CONST) return shape_of_constant(table, value);
   if (function->region_of[value->block->id] == region) return function->shapes[value->id];
-  return function->plan->form == FORM_LANES ? shape_varying(table) : function->general->shapes[value->id];
+  return is_kept_by_lanes(function, value) ? shape_varying(table) : function->general->shapes[value->id];
 }
 
 static BlockSet others_at(const Analysis *analysis, Scope scope, const IrBlock *block) {
@@ -27,7 +27,7 @@ static BlockSet others_at(const Analysis *analysis, Scope scope, const IrBlock *
 
 // Whether lanes may come to the block by different edges, or at different times, and then run it together.
 static bool joins_lanes(const Analysis *analysis, Scope scope, const IrBlock *block) {
-  if (starts_region(analysis->function, block)) return analysis->function->plan->form == FORM_LANES;
+  if (starts_region(analysis->function, block)) return analysis->function->region_of[block->id]->is_split;
   VEC_EACH (predecessor, &block->predecessors)
     if (set_contains(others_at(analysis, scope, predecessor), analysis->function->position_of[block->id])) return true;
   return false;
@@ -47,7 +47,7 @@ static const Shape *phi_shape(const Analysis *analysis, const IrInst *phi, const
 
 static const Shape *operation_shape(const Analysis *analysis, const IrInst *inst) {
   const FunctionPlan *function = analysis->function;
-  if (function->plan->form == FORM_LANES && suspends(function->plan, inst)) return shape_varying(analysis->table);
+  if (is_kept_by_lanes(function, inst) && suspends(function->plan, inst)) return shape_varying(analysis->table);
   Hope hope = hope_for(function, inst);
   if (hope.kind) return hope.shape;
   const Shape *operands[3] = {0};
@@ -96,13 +96,16 @@ static bool stays_together(const Analysis *analysis, Scope scope, const Region *
       may_leave[position] = leaves;
     }
   }
+  bool loses_threads = false;
   VEC_EACH (block, &region->blocks) {
     if (!leaves_region(function, block)) continue;
     BlockSet others = others_at(analysis, scope, block);
-    function->plan->loses_threads |= others.count > 0;
+    loses_threads |= others.count > 0;
     for (uint32_t i = 0; i < others.count; i++)
       if (may_leave[others.at[i]]) return false;
   }
+  function->plan->loses_threads |= loses_threads;
+  function->plan->loses_lanes |= loses_threads && scope == VECTOR;
   return true;
 }
 
@@ -111,7 +114,7 @@ static bool may_match(const IrInst *a, const IrInst *b) {
   return a->args[0] == b->args[0] || a->args[0]->op != IR_CONST || b->args[0]->op != IR_CONST;
 }
 
-static bool is_block_barrier(const Plan *plan, const IrInst *inst) {
+bool is_block_barrier(const Plan *plan, const IrInst *inst) {
   return inst->op == IR_BARRIER && inst->mode != IR_BARRIER_ARRIVE && inst->args[0]->op == IR_CONST &&
          inst->args[0]->bits < 16 &&
          (ir_is_const(inst->args[1], 0) ||
@@ -147,6 +150,41 @@ static bool may_wait_for_lanes(const Analysis *analysis, const IrInst *collectiv
   return false;
 }
 
+// The first warp operation from `inst` to the end of its block that cannot run at once, or NULL.
+static const IrInst *first_waiting(const Analysis *analysis, const IrInst *inst) {
+  for (const IrInst *cleared = NULL; inst; inst = inst->next) {
+    if (!ir_has(inst, IR_COLLECTIVE) || suspends(analysis->function->plan, inst) ||
+        (cleared && may_match(cleared, inst) && cleared->args[0] == inst->args[0]))
+      continue;
+    if (is_kept_by_lanes(analysis->function, inst) || may_wait_for_lanes(analysis, inst)) return inst;
+    cleared = inst;
+  }
+  return NULL;
+}
+
+static void find_waiting(const Analysis *analysis) {
+  Plan *plan = analysis->function->plan;
+  IR_EACH_BLOCK (block, analysis->function->function)
+    for (const IrInst *inst = block->first; (inst = first_waiting(analysis, inst)); inst = inst->next)
+      VEC_PUSH(plan->arena, &plan->unsettled, inst);
+}
+
+// Returns whether any more regions were found to be split.
+static bool find_splits(const Analysis *analysis) {
+  FunctionPlan *function = analysis->function;
+  bool changed = false;
+  VEC_EACH (region, &function->regions) {
+    bool returns = region->blocks.at[0]->first->op == IR_CALL; // Lanes come back from a call one group at a time.
+    if (region->is_split || (!returns && stays_together(analysis, VECTOR, region))) continue;
+    region->is_split = returns;
+    bool some_exit = false;
+    VEC_EACH (block, &region->blocks)
+      some_exit |= block->last->op == IR_EXIT && others_at(analysis, VECTOR, block).count;
+    changed |= split_after(function, region, some_exit) || returns;
+  }
+  return changed;
+}
+
 static Form fastest_form(const Analysis *analysis) {
   const FunctionPlan *function = analysis->function;
   Form form = FORM_STRUCTURED;
@@ -156,15 +194,8 @@ static Form fastest_form(const Analysis *analysis) {
     if (!stays_together(analysis, WHOLE_BLOCK, region) ||
         (suspends(function->plan, first) && first->op != IR_CUT && !is_block_barrier(function->plan, first)))
       form = FORM_WARPS;
-    VEC_EACH (block, &region->blocks) {
-      const IrInst *cleared = NULL;
-      IR_EACH_INST (inst, block) {
-        if (!ir_has(inst, IR_COLLECTIVE) || (cleared && may_match(cleared, inst) && cleared->args[0] == inst->args[0]))
-          continue;
-        if (may_wait_for_lanes(analysis, inst)) return FORM_LANES;
-        cleared = inst;
-      }
-    }
+    VEC_EACH (block, &region->blocks)
+      if (first_waiting(analysis, block->first)) return FORM_LANES;
   }
   return form;
 }
@@ -218,14 +249,14 @@ static void find_converged(const Analysis *analysis, Form form) {
   IR_EACH_BLOCK (block, function->function) {
     const Region *region = function->region_of[block->id];
     BlockSet others =
-        form == FORM_LANES ? (BlockSet){0} : others_at(analysis, form == FORM_WARPS ? VECTOR : WHOLE_BLOCK, block);
+        region->is_split ? (BlockSet){0} : others_at(analysis, form == FORM_STRUCTURED ? WHOLE_BLOCK : VECTOR, block);
     function->is_converged[block->id] = true;
     for (uint32_t i = 0; i < others.count && others.at[i] < region->blocks.count; i++)
       function->is_converged[block->id] &= region->blocks.at[others.at[i]]->last->op == IR_EXIT;
   }
 }
 
-Form analyse_divergence(FunctionPlan *function) {
+static Analysis find_shapes(FunctionPlan *function) {
   Arena *arena = function->plan->arena;
   Analysis analysis = {.function = function, .table = &function->plan->table, .changed = true};
   function->shapes = NEW_ARRAY(arena, const Shape *, function->function->inst_count);
@@ -240,8 +271,19 @@ Form analyse_divergence(FunctionPlan *function) {
     analysis.changed = false;
     IR_EACH_BLOCK (block, function->function) visit(&analysis, block);
   }
-  if (function != function->general) return function->plan->form;
-  Form form = function->plan->form == FORM_LANES ? FORM_LANES : fastest_form(&analysis);
+  return analysis;
+}
+
+Form analyse_divergence(FunctionPlan *function) {
+  const Plan *plan = function->plan;
+  bool by_lanes = plan->form == FORM_LANES && function == function->general;
+  if (by_lanes && (function->function->id || !ir_enabled(plan->options, IR_OPT_WHOLE_WARPS)))
+    VEC_EACH (region, &function->regions) region->is_split = true;
+  Analysis analysis = find_shapes(function);
+  if (function != function->general) return plan->form;
+  while (by_lanes && find_splits(&analysis)) analysis = find_shapes(function);
+  if (by_lanes) find_waiting(&analysis);
+  Form form = by_lanes ? FORM_LANES : fastest_form(&analysis);
   find_converged(&analysis, form);
   return allow_for_races(function) || form != FORM_STRUCTURED ? form : FORM_WARPS;
 }

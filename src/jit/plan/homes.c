@@ -3,6 +3,12 @@
 #include "ir/flow.h"
 #include "jit/plan/plan.h"
 
+static bool has_split_region(const FunctionPlan *function, const IrLoop *loop) {
+  for (uint32_t id = loop->header->id; function->plan->form == FORM_LANES && id <= loop->last->id; id++)
+    if (function->region_of[id]->is_split) return true;
+  return false;
+}
+
 // A value that only replaces a phi for the next iteration can take the phi's place as soon as the phi is dead.
 // That spares copying every accumulator of a loop around a barrier.
 static void share_with_phi(FunctionPlan *function, const IrInst *phi) {
@@ -12,7 +18,9 @@ static void share_with_phi(FunctionPlan *function, const IrInst *phi) {
       function->home[next->id] != next)
     return;
   if ((starts_region(function, next->block) && next->op == IR_PHI) || function->shapes[phi->id]->per_block) return;
-  bool same_layout = function->plan->form == FORM_LANES || function->shapes[next->id] == function->shapes[phi->id];
+  bool same_layout = is_kept_by_lanes(function, phi)
+                         ? is_kept_by_lanes(function, next)
+                         : !has_split_region(function, loop) && function->shapes[next->id] == function->shapes[phi->id];
   if (same_layout && function->last_read[phi->id] <= next->id) function->home[next->id] = phi;
 }
 

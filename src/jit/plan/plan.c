@@ -1,6 +1,8 @@
 // Tries the forms from the fastest to the most general.
 #include "jit/plan/plan.h"
 
+#include <string.h>
+
 #include "ir/clone.h"
 #include "ir/flow.h"
 #include "ir/passes.h"
@@ -13,6 +15,8 @@ static void start_afresh(Plan *plan, const IrModule *original, Form form) {
   if (!plan->module) fail(ERROR_NO_MEMORY, "out of memory");
   plan->arena = &plan->module->arena;
   plan->form = form;
+  plan->waiting = (Map){0};
+  memset(&plan->unsettled, 0, sizeof plan->unsettled);
   ir_clone_module(plan->module, original);
   specialise(plan);
   plan->functions = NEW_ARRAY(plan->arena, FunctionPlan, plan->module->functions.count);
@@ -20,7 +24,7 @@ static void start_afresh(Plan *plan, const IrModule *original, Form form) {
 
 static Form analyse_at_width(Plan *plan, unsigned width) {
   plan->width = width;
-  plan->loses_threads = false;
+  plan->loses_threads = plan->loses_lanes = false;
   plan->table = (ShapeTable){
       .arena = plan->arena,
       .module = plan->module,
@@ -34,8 +38,7 @@ static Form analyse_at_width(Plan *plan, unsigned width) {
   return form;
 }
 
-static Form analyse_and_combine(Plan *plan) {
-  Form form = analyse_at_width(plan, WARP_SIZE);
+static Form combine_all(Plan *plan, Form form) {
   bool changed = false;
   VEC_EACH (function, &plan->module->functions)
     changed |= ir_enabled(plan->options, IR_OPT_COMBINE) && combine_accesses(&plan->functions[function->id]);
@@ -55,19 +58,30 @@ static void cut_functions(Plan *plan, uint32_t max_copied_size) {
   ir_finish_pass(plan->module, plan->options, "cut regions");
 }
 
+// A warp operation that turns out to suspend starts a region, which may split others.
+static Form cut_until_settled(Plan *plan, uint32_t max_copied_size) {
+  Form form;
+  do {
+    VEC_EACH (collective, &plan->unsettled)
+      *map_slot(plan->arena, &plan->waiting, (const void *)&collective, sizeof(IrInst *)) = plan;
+    plan->unsettled.count = 0;
+    cut_functions(plan, max_copied_size);
+    form = analyse_at_width(plan, WARP_SIZE);
+  } while (plan->unsettled.count);
+  return form;
+}
+
 // Returns the form, as `analyse_divergence` does.
 static Form cut_and_analyse(Plan *plan, const IrModule *original, Form form, uint32_t max_copied_size, bool divide) {
   start_afresh(plan, original, form);
-  cut_functions(plan, max_copied_size);
-  Form found = analyse_and_combine(plan);
+  Form found = combine_all(plan, cut_until_settled(plan, max_copied_size));
   bool divided = false;
   VEC_EACH (function, &plan->module->functions)
     divided |=
         divide && (found == FORM_LANES) == (form == FORM_LANES) && divide_long_regions(&plan->functions[function->id]);
   if (!divided) return found;
-  cut_functions(plan, LONG_TAIL);
-  return analyse_at_width(plan, WARP_SIZE) == found ? found
-                                                    : cut_and_analyse(plan, original, form, max_copied_size, false);
+  return cut_until_settled(plan, LONG_TAIL) == found ? found
+                                                     : cut_and_analyse(plan, original, form, max_copied_size, false);
 }
 
 // The structured form keeps what outlives a region on the worker's stack.
@@ -119,6 +133,12 @@ void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
   plan->max_threads = plan->threads ? plan->threads : MAX_THREADS;
   choose_form(plan, request->module);
   finish_functions(plan);
+  // The later steps may have cost a branch its uniformity, and it is too late to cut another region.
+  if (plan->unsettled.count) {
+    plan->options.disabled |= 1U << IR_OPT_WHOLE_WARPS;
+    choose_form(plan, request->module);
+    finish_functions(plan);
+  }
   unsigned width = plan->form == FORM_STRUCTURED ? choose_width(plan) : WARP_SIZE;
   if (width == WARP_SIZE) return;
   plan->functions->must_vary = NULL;

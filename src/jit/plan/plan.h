@@ -14,7 +14,7 @@ enum { LONG_FUNCTION_SIZE = 2000, PART_SIZE = 800 };
 typedef enum Form {
   FORM_STRUCTURED, // The whole block goes from region to region together, in a loop over its vectors.
   FORM_WARPS,      // Resumable. A warp's lanes stay together, so values keep their shapes.
-  FORM_LANES,      // Resumable. Any lanes may wait, so a value that outlives its region is kept for each lane.
+  FORM_LANES,      // Resumable. In some regions a warp may be split.
 } Form;
 
 // Blocks are known here by their position in `blocks`. The position after the last is the region's end.
@@ -22,6 +22,9 @@ typedef enum Form {
 typedef struct Region {
   uint32_t id;
   IrBlocks blocks;
+  // Some of a warp's lanes may run it while others are elsewhere. Its warp operations suspend, and its values are kept
+  // for each lane if they outlive it.
+  bool is_split;
 } Region;
 
 typedef struct FunctionPlan {
@@ -57,8 +60,11 @@ typedef struct Plan {
   unsigned width;
   uint32_t threads; // In a block, or 0 for any number.
   uint32_t max_threads;
-  unsigned generic_windows; // See `ir_generic_windows`.
-  bool loses_threads;       // Whether some threads may exit while others go on to another region.
+  unsigned generic_windows;      // See `ir_generic_windows`.
+  bool loses_threads;            // Whether some threads may exit while others go on to another region.
+  bool loses_lanes;              // The same, within one warp.
+  Map waiting;                   // The warp operations that suspend.
+  VEC(const IrInst *) unsettled; // Those that should, and do not yet.
   ShapeTable table;
   FunctionPlan *functions;
 } Plan;
@@ -127,6 +133,13 @@ const char *plan_summary(const Plan *plan);
 // Finds the shapes. Returns the fastest form that is right for the function, which may need other regions.
 Form analyse_divergence(FunctionPlan *function);
 
+// Notes that a warp's lanes may leave the region at different times or places, and whether some may exit in it without
+// the rest. Returns whether that split any more.
+bool split_after(FunctionPlan *function, Region *region, bool some_exit);
+
+// Whether all of a block's threads wait there.
+bool is_block_barrier(const Plan *plan, const IrInst *inst);
+
 // Whether lanes pause before this operation. If so it is the first of its region, and its operands are read
 // at the end of the region before.
 bool suspends(const Plan *plan, const IrInst *inst);
@@ -136,6 +149,10 @@ IrBlock *reading_block(const Plan *plan, const IrInst *inst, uint32_t index);
 
 static inline bool starts_region(const FunctionPlan *function, const IrBlock *block) {
   return !function->position_of[block->id];
+}
+
+static inline bool is_kept_by_lanes(const FunctionPlan *function, const IrInst *value) {
+  return function->region_of[value->block->id]->is_split;
 }
 
 static inline bool leaves_region(const FunctionPlan *function, const IrBlock *block) {

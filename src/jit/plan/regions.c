@@ -9,7 +9,7 @@
 
 bool suspends(const Plan *plan, const IrInst *inst) {
   return inst->op == IR_BARRIER || inst->op == IR_YIELD || inst->op == IR_CUT || inst->op == IR_CALL ||
-         (plan->form == FORM_LANES && ir_has(inst, IR_COLLECTIVE));
+         (ir_has(inst, IR_COLLECTIVE) && map_get(&plan->waiting, (const void *)&inst, sizeof(IrInst *)));
 }
 
 IrBlock *reading_block(const Plan *plan, const IrInst *inst, uint32_t index) {
@@ -164,10 +164,15 @@ static void number_regions(FunctionPlan *plan, const IrBlocks *starts) {
 
 void renumber_regions(FunctionPlan *plan) {
   IrBlocks starts = {0};
-  VEC_EACH (region, &plan->regions) VEC_PUSH(plan->plan->arena, &starts, region->blocks.at[0]);
+  bool *was_split = NEW_ARRAY(plan->plan->arena, bool, plan->regions.count);
+  VEC_EACH (region, &plan->regions) {
+    VEC_PUSH(plan->plan->arena, &starts, region->blocks.at[0]);
+    was_split[region->id] = region->is_split;
+  }
   ir_analyse_flow(plan->function);
   ir_renumber(plan->function);
   number_regions(plan, &starts);
+  VEC_EACH (start, &starts) plan->region_of[start->id]->is_split = was_split[start_index];
 }
 
 void cut_regions(FunctionPlan *plan, uint32_t max_copied_size) {

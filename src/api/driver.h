@@ -17,7 +17,7 @@ bool driver_is_initialised(void);
   REQUIRE(driver_is_initialised(), CUDA_ERROR_NOT_INITIALIZED)
 #define DRIVER_IN_CONTEXT                                                                                              \
   DRIVER_AFTER_INIT;                                                                                                   \
-  REQUIRE(context_current(), CUDA_ERROR_INVALID_CONTEXT)
+  REQUIRE(context_current(), context_current_handle() ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT)
 
 // Exports the function `name`, which this file defines, under another name too.
 #define DRIVER_ALIAS(other, name) EXPORT extern __typeof__(name) other __attribute__((alias(#name)))

@@ -1,9 +1,13 @@
 #include "device/seat.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "base/bits.h"
+#include "device/device.h"
+
+enum { SEATS_PER_RESERVATION = 64 };
 
 // A seat's part of the reservation: shared memory, a gap, the most local memory that a block can have, and a gap.
 enum { GAP_BYTES = IR_WINDOW_BYTES, MAX_LOCAL_BYTES = 512 << 20, SEAT_BYTES = MAX_LOCAL_BYTES + 2 * GAP_BYTES };
@@ -15,17 +19,26 @@ static uint8_t *reserve(size_t size) {
   return start;
 }
 
-void seats_reserve(Seat seats[SEATS_PER_WORKER], uint32_t multiprocessor) {
+bool seats_add(Seats *seats, uint32_t worker) {
+  // Whole cache lines, since another worker's seats may lie next to these.
+  Seat *added = aligned_alloc(CACHE_LINE_BYTES, align_up(SEATS_PER_RESERVATION * sizeof *added, CACHE_LINE_BYTES));
+  if (!added) return false;
   struct rlimit limit;
   bool unlimited = !getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur == RLIM_INFINITY;
   // An engine may take a wild shared address as signed or as unsigned.
-  uint8_t *start = unlimited ? reserve(3 * BLOCK_GUARD_BYTES + (size_t)SEATS_PER_WORKER * SEAT_BYTES) : NULL;
-  for (size_t i = 0; i < SEATS_PER_WORKER; i++) {
-    seats[i].block = (Block){.launch = &seats[i].launch, .multiprocessor = multiprocessor};
+  uint8_t *start = unlimited ? reserve(3 * BLOCK_GUARD_BYTES + (size_t)SEATS_PER_RESERVATION * SEAT_BYTES) : NULL;
+  for (size_t i = SEATS_PER_RESERVATION; i--;) {
+    // Where the model has more multiprocessors than there are workers, a worker's seats take its share of them in turn.
+    uint32_t multiprocessor = (worker + (seats->count + i) * device.settings.threads) % device.model.multiprocessors;
+    Seat *seat = &added[i];
+    *seat = (Seat){.block = {.launch = &seat->launch, .multiprocessor = multiprocessor}, .next = seats->free};
+    seats->free = seat;
     if (!start) continue;
-    seats[i].shared = (Area){.start = start + BLOCK_GUARD_BYTES + i * SEAT_BYTES, .reserved = true};
-    seats[i].local = (Area){.start = seats[i].shared.start + GAP_BYTES, .reserved = true};
+    seat->shared = (Area){.start = start + BLOCK_GUARD_BYTES + i * SEAT_BYTES, .reserved = true};
+    seat->local = (Area){.start = seat->shared.start + GAP_BYTES, .reserved = true};
   }
+  seats->count += SEATS_PER_RESERVATION;
+  return true;
 }
 
 static bool grow(Area *area, size_t size) {

@@ -2,13 +2,10 @@
 #pragma once
 #include "device/operation.h"
 
-// Enough for two kernels at their full residency.
-enum { SEATS_PER_WORKER = 64 };
-
 typedef struct Area {
   uint8_t *start;
   size_t size;
-  bool reserved; // It grows in place, inside the worker's reservation.
+  bool reserved; // It grows in place, inside a reservation that it shares with other seats.
 } Area;
 
 typedef struct Seat {
@@ -21,8 +18,15 @@ typedef struct Seat {
   struct Seat *next;
 } Seat;
 
-// Sets up a worker's zeroed seats. Where address space is limited, their areas get only guard pages.
-void seats_reserve(Seat seats[SEATS_PER_WORKER], uint32_t multiprocessor);
+// One worker's seats. They are made as its parked blocks use them up, and kept. It starts zeroed.
+typedef struct Seats {
+  Seat *free;
+  uint32_t count;
+} Seats;
+
+// Makes more free seats, or returns false if memory has run out. Where address space is limited, their areas get only
+// guard pages.
+bool seats_add(Seats *seats, uint32_t worker);
 
 // Readies the seat for blocks of `run` on `program`. Returns false if memory runs out.
 bool seat_prepare(Seat *seat, Stream *stream, const KernelRun *run, const Program *program);

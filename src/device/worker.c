@@ -26,6 +26,7 @@ enum {
   OVERRUN_TICKS = 1 << 21,
   BLOCKS_PER_CHECK = 4,
   OPERATIONS_PER_TURN = 256,
+  TASKS_PER_WORKER = 64,
 };
 
 // A worker's part in one stream. It has several only while blocks are parked.
@@ -41,9 +42,10 @@ typedef struct Task {
 
 // The state of one multiprocessor, which belongs to whichever thread holds that.
 typedef struct Worker {
-  _Alignas(CACHE_LINE_BYTES) Seat seats[SEATS_PER_WORKER];
-  Task task_storage[SEATS_PER_WORKER];
-  Seat *free_seats, *parked;
+  _Alignas(CACHE_LINE_BYTES) Task task_storage[TASKS_PER_WORKER];
+  Seats seats;
+  Seat *parked, **parked_end;
+  uint64_t round_nanoseconds; // How long the parked blocks' last turns took together.
   Task *free_tasks, *tasks;
   uint32_t number, next_stream;
   bool progressed; // In this round, something other than spinning happened.
@@ -58,6 +60,8 @@ static Worker *workers;
 static bool must_leave(const Worker *worker) {
   return worker->awaited && (worker->parked || milestone_reached(*worker->awaited));
 }
+
+static bool has_free_seat(Worker *worker) { return worker->seats.free || seats_add(&worker->seats, worker->number); }
 
 static bool has_failed(const Stream *stream) { return stream->failure || stream->context->failure; }
 
@@ -124,17 +128,17 @@ static BlockStatus take_turn(Seat *seat, void (*work)(void *)) {
 
 // Moves the first free seat to the end of the parked ones.
 static void park(Worker *worker) {
-  Seat *seat = worker->free_seats, **end = &worker->parked;
-  worker->free_seats = seat->next;
-  while (*end) end = &(*end)->next;
-  *end = seat;
+  Seat *seat = worker->seats.free;
+  worker->seats.free = seat->next;
+  *(worker->parked ? worker->parked_end : &worker->parked) = seat;
+  worker->parked_end = &seat->next;
   seat->next = NULL;
   seat->task->parked++;
 }
 
 static void kernel_chunk(Worker *worker, Task *task) {
   const KernelRun *run = &task->operation->kernel;
-  Seat *seat = worker->free_seats;
+  Seat *seat = worker->seats.free;
   bool warming_up;
   seat->task = task;
   const Program *program = variant_program(run->variant, &warming_up);
@@ -180,10 +184,11 @@ static void claim(Task *task) {
 // of this worker's part is done.
 static bool advance(Worker *worker, Task *task) {
   bool is_kernel = task->operation->kind == OPERATION_KERNEL;
-  uint64_t due = worker->parked ? host_nanoseconds() + CHUNK_NANOSECONDS : 0;
+  // New blocks get as long as the parked ones took, or seating a large grid would take quadratic time.
+  uint64_t due = worker->parked ? host_nanoseconds() + max_u64(CHUNK_NANOSECONDS, worker->round_nanoseconds) : 0;
   while (!has_failed(task->stream) && (task->next < task->end || !task->exhausted)) {
     if (must_leave(worker)) return false;
-    if (is_kernel && (!worker->free_seats || task->parked >= task->operation->kernel.residency)) return false;
+    if (is_kernel && (task->parked >= task->operation->kernel.residency || !has_free_seat(worker))) return false;
     if (worker->parked && host_nanoseconds() > due) return false;
     if (task->next == task->end) claim(task);
     if (task->next == task->end) break;
@@ -232,17 +237,23 @@ static void work_on_tasks(Worker *worker) {
 }
 
 static void resume_parked(Worker *worker) {
-  for (Seat **link = &worker->parked, *seat; (seat = *link);) {
+  worker->round_nanoseconds = 0;
+  if (!worker->parked) return;
+  uint64_t began = host_nanoseconds();
+  Seat **link = &worker->parked;
+  for (Seat *seat; (seat = *link);) {
     if (!has_failed(seat->stream) && take_turn(seat, resume_block) == BLOCK_PARKED) {
       link = &seat->next;
       continue;
     }
     *link = seat->next;
     seat->task->parked--;
-    seat->next = worker->free_seats;
-    worker->free_seats = seat;
+    seat->next = worker->seats.free;
+    worker->seats.free = seat;
     worker->progressed = true;
   }
+  worker->parked_end = link;
+  worker->round_nanoseconds = host_nanoseconds() - began;
 }
 
 static bool has_task_in(const Worker *worker, const Stream *stream) {
@@ -265,7 +276,7 @@ static bool join(Worker *worker, Stream *stream) {
 
 // Streams get their turns in rotation.
 static void find_task(Worker *worker) {
-  if (!worker->free_tasks || !worker->free_seats) return;
+  if (!worker->free_tasks) return;
   for (uint32_t i = 0, count = streams.count; i < count; i++) {
     if (++worker->next_stream >= count) worker->next_stream = 0;
     if (join(worker, stream_at(worker->next_stream))) return;
@@ -278,10 +289,7 @@ static Worker *take_worker(Tenancy tenancy, uint32_t *number) {
   if (worker->set_up) return worker;
   worker->set_up = true;
   worker->number = *number;
-  seats_reserve(worker->seats, worker->number);
-  for (size_t i = SEATS_PER_WORKER; i--;) {
-    worker->seats[i].next = worker->free_seats;
-    worker->free_seats = &worker->seats[i];
+  for (size_t i = TASKS_PER_WORKER; i--;) {
     worker->task_storage[i].link = worker->free_tasks;
     worker->free_tasks = &worker->task_storage[i];
   }

@@ -4,6 +4,7 @@
 
 #include "ptx/lex.h"
 #include "ptx/lower/lowering.h"
+#include "ptx/opcodes.h"
 
 static const PtxOpcode *const families[] = {
     ptx_move_opcodes,         ptx_memory_opcodes,          ptx_integer_opcodes, ptx_bit_opcodes,
@@ -11,6 +12,13 @@ static const PtxOpcode *const families[] = {
     ptx_collective_opcodes,   ptx_half_arithmetic_opcodes, ptx_video_opcodes,   ptx_atomic_opcodes,
     ptx_asynchronous_opcodes, ptx_matrix_opcodes,          ptx_texture_opcodes,
 };
+
+const char *ptx_opcode_at(size_t index) {
+  for (size_t i = 0; i < COUNT_OF(families); i++)
+    for (const PtxOpcode *row = families[i]; row->name; row++)
+      if (!index--) return row->name;
+  return NULL;
+}
 
 static _Noreturn void report(const Lowering *l, Text where, ErrorKind kind, const char *cause, const char *remedy) {
   const IrPlace *place = l->builder->place;
@@ -33,15 +41,6 @@ void ptx_unsupported(const Lowering *l, Text what) {
   char cause[256];
   snprintf(cause, sizeof cause, "Heddle does not support '%.*s'", TEXT_ARGUMENTS(what));
   report(l, what, ERROR_UNSUPPORTED, cause, ". Write the kernel without it, or run it on a GPU");
-}
-
-void ptx_undefined(const Lowering *l, Text where, const char *name) {
-  char cause[256];
-  snprintf(cause, sizeof cause, "'%.200s' is not defined in this module", name);
-  report(l, where, ERROR_UNSUPPORTED, cause,
-         strncmp(name, "cuda", 4) != 0 && strncmp(name, "__cuda", 6) != 0
-             ? ". Heddle does not link device code: define it in the same source file, and build without -rdc=true"
-             : ". Heddle does not support the device-side runtime: make this call from the host");
 }
 
 void ptx_refuse_instruction(const Lowering *l) { ptx_unsupported(l, l->statement->opcode); }

@@ -13,7 +13,7 @@
 #include <thrust/sort.h>
 #include <vector>
 
-enum { COUNT = 100003, BINS = 300 };
+const int COUNT = 100003, BINS = 300;
 typedef thrust::device_vector<int> Device;
 typedef std::vector<int> Host;
 

@@ -74,7 +74,7 @@ def test_malformed_ptx_gets_its_line(heddle, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "phrase"), [(b"", "empty"), (b"\x89PNG\0\0\0\0", "is not an executable"), (b"\x7fELF\2", "ELF")]
+    ("content", "phrase"), [(b"", "empty"), (b"\x89PNG\0\0\0\0", "is not PTX"), (b"\x7fELF\2", "ELF")]
 )
 def test_files_of_other_kinds(heddle, tmp_path, content, phrase):
     (tmp_path / "file").write_bytes(content)

@@ -3,96 +3,89 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "inject/binary.h"
+#include "ptx/container.h"
 #include "ptx/fatbin.h"
 
 typedef struct Search {
   const char *path;
-  unsigned capability, modules;
+  unsigned modules;
+  bool has_relocatable;
   PtxVisitor *visit;
   void *context;
   Error *error;
-  PtxText *texts;
-  size_t count;
+  DeviceCode code; // What has been found of the current module.
 } Search;
 
-// Visits the texts that have been found as one module.
-static void visit_texts(Search *search, bool sound) {
-  if (sound && search->count) search->visit(search->texts, search->count, search->context);
-  while (search->count) {
-    const PtxText *text = &search->texts[--search->count];
-    free((char *)text->at);
-    free((char *)text->origin);
-  }
+static bool add(Search *search, Bytes bytes, bool numbered) {
+  char origin[sizeof search->error->message];
+  DeviceCode *code = &search->code;
+  uint32_t before = code->texts.count;
+  snprintf(origin, sizeof origin, numbered ? "%s (module %u)" : "%s", search->path, search->modules + 1);
+  if (!container_add(code, bytes.at, bytes.size, origin, search->error)) return false;
+  if (code->texts.count > before && ptx_is_device_runtime(VEC_LAST(&code->texts))) code->texts.count--;
+  search->modules += code->texts.count - before;
+  // A module without PTX is normal: nvcc's link step adds one. It is the complaint only if all are so.
+  if (code->lacking) fatbin_lacks_ptx(search->error, code->lacking);
+  return true;
 }
 
-static bool add_text(Search *search, const char *fatbin, size_t size) {
-  Error cause;
-  PtxText text = {0};
-  char *at = fatbin_extract_ptx(fatbin, size, search->capability, &text.size, &cause), *origin;
-  if (!(text.at = at)) {
-    // A module without PTX is normal: nvcc's link step adds one. It is the complaint only if all are so.
-    error_set(search->error, cause.kind, "%s: %s", search->path, cause.message);
-    return cause.kind == ERROR_NOT_FOUND;
-  }
-  if (ptx_is_device_runtime(text)) {
-    free(at);
-    return true;
-  }
-  PtxText *texts = reallocarray(search->texts, search->count + 1, sizeof *texts);
-  if (texts) search->texts = texts;
-  if (!texts || asprintf(&origin, "%s (module %u)", search->path, ++search->modules) < 0) {
-    free(at);
-    return error_set(search->error, ERROR_NO_MEMORY, "out of memory");
-  }
-  text.origin = origin;
-  texts[search->count++] = text;
+static bool visit_module(Search *search) {
+  DeviceCode *code = &search->code;
+  unsigned capability = code->capability;
+  if (code->texts.count) search->visit(code->texts.at, code->texts.count, search->context);
+  container_destroy(code);
+  code->capability = capability;
   return true;
+}
+
+static bool has_ptx_entry(const char *fatbin) {
+  Error error;
+  for (FatbinEntry entry = {0}; fatbin_next(fatbin, &entry, &error);)
+    if (entry.kind == FATBIN_PTX) return true;
+  return false;
 }
 
 // The linker lays fatbins end to end, with zeros between them for alignment.
 static bool visit_fatbins(Search *search, Bytes bytes, bool relocatable) {
-  bool sound = true;
-  for (size_t offset = 0, size; sound && offset < bytes.size; offset += size) {
+  for (size_t offset = 0, size; offset < bytes.size; offset += size) {
     size = 1;
     if (bytes.at[offset] == 0) continue;
-    size = fatbin_size(bytes.at + offset, bytes.size - offset);
-    sound =
-        size ? add_text(search, bytes.at + offset, size)
-             : error_set(search->error, ERROR_MALFORMED, "%s holds damaged device code. Build it again", search->path);
-    if (!relocatable) visit_texts(search, sound);
+    if (!(size = fatbin_size(bytes.at + offset, bytes.size - offset)))
+      return error_set(search->error, ERROR_MALFORMED, "%s holds damaged device code. Build it again", search->path);
+    // What nvcc's link step made of the relocatable code may keep a second copy of its text.
+    if (search->has_relocatable && !relocatable && !has_ptx_entry(bytes.at + offset)) continue;
+    if (!add(search, (Bytes){bytes.at + offset, size}, true)) return false;
+    if (!relocatable) visit_module(search);
   }
-  visit_texts(search, sound);
-  return sound;
+  return visit_module(search);
 }
 
 static bool visit_binary(Search *search) {
   Binary binary;
   if (!binary_open(&binary, search->path, search->error)) return false;
-  bool sound = visit_fatbins(search, binary_section(&binary, ".nv_fatbin"), false) &&
-               visit_fatbins(search, binary_section(&binary, "__nv_relfatbin"), true);
+  Bytes relocatable = binary_section(&binary, "__nv_relfatbin");
+  search->has_relocatable = relocatable.size;
+  bool sound =
+      visit_fatbins(search, binary_section(&binary, ".nv_fatbin"), false) && visit_fatbins(search, relocatable, true);
   binary_close(&binary);
   return sound;
 }
 
+static bool is_hosts_binary(Bytes bytes) {
+  if (bytes.size < SELFMAG || memcmp(bytes.at, ELFMAG, SELFMAG) != 0) return false;
+  return bytes.size < sizeof(Elf64_Ehdr) || ((const Elf64_Ehdr *)bytes.at)->e_machine != EM_CUDA;
+}
+
 static bool visit_file(Search *search, Bytes bytes) {
-  if (bytes.size >= SELFMAG && memcmp(bytes.at, ELFMAG, SELFMAG) == 0) return visit_binary(search);
+  if (is_hosts_binary(bytes)) return visit_binary(search);
   if (fatbin_size(bytes.at, bytes.size)) return visit_fatbins(search, bytes, false);
-  size_t length = strnlen(bytes.at, bytes.size);
-  // Text that was saved from a C string may still end in its terminator.
-  if (length + 1 < bytes.size || (bytes.size >= 2 && memcmp(bytes.at, "#!", 2) == 0))
-    return error_set(search->error, ERROR_MALFORMED,
-                     "%s is not an executable, a shared library, an object, a whole fatbin or PTX. Name one of those",
-                     search->path);
-  search->modules++;
-  search->visit(&(PtxText){bytes.at, length, search->path}, 1, search->context);
-  return true;
+  return add(search, bytes, false) && visit_module(search);
 }
 
 static bool map_file(const char *path, Bytes *bytes, Error *error) {
@@ -113,9 +106,9 @@ bool device_code_visit(const char *path, unsigned capability, PtxVisitor *visit,
   if (!map_file(path, &bytes, error)) return false;
   error_set(error, ERROR_NOT_FOUND, "%s holds no CUDA device code. If its kernels are in a shared library, name that",
             path);
-  Search search = {.path = path, .capability = capability, .visit = visit, .context = context, .error = error};
+  Search search = {.path = path, .code.capability = capability, .visit = visit, .context = context, .error = error};
   bool sound = visit_file(&search, bytes);
-  free(search.texts);
+  container_destroy(&search.code);
   munmap((void *)bytes.at, bytes.size);
   return sound && search.modules;
 }

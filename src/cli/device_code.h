@@ -1,4 +1,4 @@
-// Finds the PTX in a file: a program, a shared library, an object, a fatbin, or PTX itself.
+// Finds the PTX in a file: a program, a shared library, an object, an archive, a fatbin, a cubin, or PTX itself.
 #pragma once
 #include <stddef.h>
 

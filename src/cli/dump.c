@@ -123,7 +123,13 @@ static int run(int argc, char **argv) {
     command_misused(&dump_command, "choose one of --ptx, --ir, --llvm and --asm");
   if (!files[0] || files[1]) command_misused(&dump_command, "name one file");
 
-  DeviceModel model = model_describe(&settings);
+  char folder[PATH_MAX];
+  Error error;
+  if (!find_library_folder(folder, &error)) {
+    log_message("%s", error.message);
+    return EXIT_FAILURE;
+  }
+  DeviceModel model = command_model(&dump_command, &settings, folder);
   dump.capability = model.capability;
   dump.request = (JitRequest){.options = settings.options, .cpu = settings.cpu};
   dump.request.output = ir ? JIT_IR : llvm ? JIT_LLVM : JIT_ASSEMBLY;
@@ -141,7 +147,8 @@ static int run(int argc, char **argv) {
 const Command dump_command = {
     "dump", "Show a program's kernels at each stage of compilation",
     "Usage: heddle dump --ptx|--ir|--llvm|--asm [OPTIONS] FILE\n\n"
-    "Shows the kernels in a program, a shared library, an object, a fatbin or a PTX file, without running them.\n\n"
+    "Shows the kernels in a program, a shared library, an object, an archive, a fatbin or a PTX file, without\n"
+    "running them. What was compiled as relocatable code is linked first.\n\n"
     "  --ptx                             the PTX that Heddle would run\n"
     "  --ir                              Heddle's IR, with its regions and each value's shape\n"
     "  --llvm                            optimised LLVM IR\n"

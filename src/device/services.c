@@ -58,10 +58,9 @@ static void release(Block *block, uint64_t address) {
   faults_unwind();
 }
 
-// The model's clock runs at a gigahertz, so both clocks are one.
 static uint64_t read_clock(Block *block, IrClock clock) {
-  (void)block, (void)clock;
-  return host_nanoseconds();
+  (void)block;
+  return clock == IR_CYCLES ? model_cycles(&device.model, host_nanoseconds()) : host_nanoseconds();
 }
 
 static void fault(Block *block, Fault fault, uint32_t thread) {
@@ -86,4 +85,4 @@ static void fault(Block *block, Fault fault, uint32_t thread) {
   faults_unwind();
 }
 
-const Services device_services = {print, assertion, allocate, release, read_clock, NULL, fault};
+const Services device_services = {print, assertion, allocate, release, read_clock, device_runtime_call, fault};

@@ -68,6 +68,13 @@ static void names_what_it_cannot_do(void **state) {
                "test.ptx:3: Heddle does not support 'add.odd.s32' (in kernel k, at a.cu:7)");
   expect_error(KERNEL("setmaxnreg.inc.sync.aligned.u32 64;"), ERROR_UNSUPPORTED, "'setmaxnreg.inc.sync.aligned.u32'");
   expect_error(KERNEL("call _Z3farv;") ".extern .func _Z3farv();", ERROR_MALFORMED, "'far()' is not defined");
+  expect_error(KERNEL("call cudaGraphLaunch;") ".extern .func cudaGraphLaunch();", ERROR_UNSUPPORTED,
+               "'cudaGraphLaunch'");
+  expect_error(KERNEL("mov.u64 %rd, old;") ".global .texref old;", ERROR_UNSUPPORTED, "'old'");
+  expect_error(HEADER ".entry k() .reqnctapercluster 1, 2 {}", ERROR_UNSUPPORTED, "'.reqnctapercluster'");
+  expect_error(".version 1.4 .target sm_10, map_f64_to_f32 .entry k { .reg .f64 d; add.f64 d, d, d; }",
+               ERROR_UNSUPPORTED, "map_f64_to_f32");
+  expect_error(KERNEL("st.global.u32 [%r0], 0;"), ERROR_MALFORMED, "64-bit register");
   expect_error(KERNEL("mov.u32 %r4, 0;"), ERROR_MALFORMED, "'%r4' is not declared");
   expect_error(KERNEL("add.s32 %r0, %rd, 0;"), ERROR_MALFORMED, "where a .s32 is needed");
   expect_error(KERNEL("add.s32 %r0, %r1;"), ERROR_MALFORMED, "more operands");

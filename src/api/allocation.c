@@ -68,7 +68,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle) {
   Stream *stream;
   CHECK(api_stream(handle, &stream));
   if (!pointer) return cudaSuccess;
-  REQUIRE_VALID(memory_doom(pointer));
+  REQUIRE_VALID(memory_doom(pointer, MEMORY_DEVICE).kind);
   stream_call(stream, OPERATION_ACTION, (Call){.run = release_in_turn, .pointer = pointer});
   return cudaSuccess;
 }
@@ -89,7 +89,7 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
       cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
   CHECK(context_enter());
   REQUIRE_VALID(pointer && size && size <= -(uintptr_t)pointer && !(flags & ~known));
-  return api_finish(memory_register(context_current(), pointer, size, flags));
+  return api_finish(memory_list((MemoryObject){pointer, size, MEMORY_REGISTERED, flags, .context = context_current()}));
 }
 
 cudaError_t cudaHostUnregister(void *pointer) {

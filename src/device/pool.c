@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/bits.h"
 #include "device/host.h"
+#include "device/shared_file.h"
 
 enum {
   SLAB_BYTES = 16 << 20,
@@ -15,11 +17,51 @@ enum {
   // would compete for one set of every cache.
   STAGGER_BYTES = 2 * PAGE_BYTES + 768,
   STAGGER_STEPS = 15,
+  LOW_START = 256 << 20, // Leaves room for a program that is not position-independent.
 };
 
-static char *map(size_t size) {
-  void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return bytes == MAP_FAILED ? NULL : bytes;
+static char *reserve_low(size_t size, size_t alignment) {
+  size_t step = max_u64(alignment, max_u64(HUGE_PAGE_BYTES, align_up(size / 16, alignment)));
+  for (uintptr_t at = align_up(LOW_START, alignment); at + size <= UINT32_MAX; at += step) {
+    char *bytes = mmap((void *)at, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    if (bytes == (char *)at) return bytes;
+    if (bytes != MAP_FAILED) munmap(bytes, size);
+  }
+  return NULL;
+}
+
+char *pool_reserve(size_t size, size_t alignment, bool low) {
+  if (size > PTRDIFF_MAX || alignment > PTRDIFF_MAX) return NULL;
+  if (low) return reserve_low(size, alignment);
+  char *mapping = mmap(NULL, size + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return NULL;
+  size_t lead = -(uintptr_t)mapping % alignment;
+  if (lead) munmap(mapping, lead);
+  munmap(mapping + lead + size, alignment - lead);
+  return mapping + lead;
+}
+
+// With a negative `file`, the memory is private.
+static char *map(const Pool *pool, size_t size, size_t alignment, int file) {
+  char *bytes = pool_reserve(size, alignment, pool->low);
+  int flags = MAP_FIXED | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
+  if (!bytes || mmap(bytes, size, PROT_READ | PROT_WRITE, flags, file, 0) == bytes) return bytes;
+  munmap(bytes, size);
+  return NULL;
+}
+
+static int create_file(size_t size) { return shared_file_create(size + size / POOL_TRAILER_SHARE); }
+
+static bool add_slab(Pool *pool) {
+  size_t size = (size_t)SLAB_BYTES << pool->file_count;
+  int file = pool->shareable && pool->file_count < POOL_FILE_COUNT ? create_file(size) : -1;
+  char *slab = file < 0 ? NULL : map(pool, size, PAGE_BYTES, file);
+  if (slab) pool->files[pool->file_count++] = (PoolFile){slab, size, file};
+  else if (file >= 0) close(file);
+  if (!slab && !(slab = map(pool, size = SLAB_BYTES, PAGE_BYTES, -1))) return false;
+  pool->next = slab + MARGIN_BYTES;
+  pool->end = slab + size - MARGIN_BYTES;
+  return true;
 }
 
 static size_t large_mapping_bytes(size_t offset, size_t size) {
@@ -64,13 +106,10 @@ static void *take_large(Pool *pool, size_t size) {
     cut_spare(pool, 0, 0);
   size_t offset = (size_t)(pool->large_count++ % STAGGER_STEPS + 1) * STAGGER_BYTES;
   size_t length = large_mapping_bytes(offset, size);
-  char *mapping = map(length + HUGE_PAGE_BYTES);
+  char *mapping = map(pool, length, HUGE_PAGE_BYTES, -1);
   if (!mapping) return NULL;
-  size_t lead = -(uintptr_t)mapping % HUGE_PAGE_BYTES;
-  if (lead) munmap(mapping, lead);
-  munmap(mapping + lead + length, HUGE_PAGE_BYTES - lead);
-  madvise(mapping + lead, length, MADV_HUGEPAGE);
-  return mapping + lead + offset;
+  madvise(mapping, length, MADV_HUGEPAGE);
+  return mapping + offset;
 }
 
 // Rounds `*size` up to one of four steps between powers of two, and returns that step's number.
@@ -86,12 +125,7 @@ void *pool_take(Pool *pool, size_t size) {
   struct FreeList *list = &pool->free[size_class(pool, &size)];
   if (list->count) return list->at[--list->count];
   if (size >= PAGE_BYTES) size += 3 * pool->alignment; // Staggers these too.
-  if ((uintptr_t)pool->end - (uintptr_t)pool->next < size) {
-    char *slab = map(SLAB_BYTES);
-    if (!slab) return NULL;
-    pool->next = slab + MARGIN_BYTES;
-    pool->end = slab + SLAB_BYTES - MARGIN_BYTES;
-  }
+  if ((uintptr_t)pool->end - (uintptr_t)pool->next < size && !add_slab(pool)) return NULL;
   pool->next += size;
   return pool->next - size;
 }
@@ -110,4 +144,24 @@ void pool_give(Pool *pool, void *bytes, size_t size) {
     list->capacity = capacity;
   }
   list->at[list->count++] = bytes;
+}
+
+PoolFile pool_file_of(const Pool *pool, const void *bytes) {
+  for (uint32_t i = 0; i < pool->file_count; i++)
+    if ((uintptr_t)bytes - (uintptr_t)pool->files[i].start < pool->files[i].size) return pool->files[i];
+  return (PoolFile){0};
+}
+
+PoolFile pool_move_to_file(void *bytes, size_t size) {
+  size_t offset = (uintptr_t)bytes % HUGE_PAGE_BYTES, length = large_mapping_bytes(offset, size);
+  PoolFile moved = {(char *)bytes - offset, length, create_file(length)};
+  if (moved.file < 0) return (PoolFile){0};
+  if (shared_file_adopt(moved.file, moved.start, length)) return moved;
+  close(moved.file);
+  return (PoolFile){0};
+}
+
+void pool_drop_file(PoolFile file) {
+  munmap(file.start, file.size);
+  close(file.file);
 }

@@ -1,14 +1,32 @@
 // Hands out the memory that kernels use. It keeps no bookkeeping there and leaves a margin around it, since on
 // a GPU a small overrun harms only a neighbouring buffer. The caller locks.
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 // A large buffer has a mapping to itself. A few that were given back are kept as spares, since new pages are slow.
 enum { POOL_LARGE_BYTES = 1 << 20, POOL_SPARE_COUNT = 16, POOL_CLASS_COUNT = 4 * 18 };
 
+enum { POOL_FILE_COUNT = 24 };
+
+// The `size` bytes at `start` are the first of a shared file, which is a POOL_TRAILER_SHARE longer, for its owner's
+// use.
+enum { POOL_TRAILER_SHARE = 32 };
+typedef struct PoolFile {
+  char *start;
+  size_t size;
+  int file;
+} PoolFile;
+
 typedef struct Pool {
   size_t alignment;
+  bool low; // Its addresses fit in 32 bits.
+  // Its slabs are shared files from the start, since a page that holds several buffers is never safe to move. Each is
+  // twice the last, so they take few descriptors.
+  bool shareable;
+  PoolFile files[POOL_FILE_COUNT];
+  uint32_t file_count;
   char *next, *end; // What is left of the newest slab.
   struct FreeList {
     void **at;
@@ -26,3 +44,13 @@ typedef struct Pool {
 void *pool_take(Pool *pool, size_t size);
 void pool_give(Pool *pool, void *bytes, size_t size);
 void pool_drop_spares(Pool *pool);
+
+// The slab that holds a small buffer. Its `start` is NULL if that is not a shared file.
+PoolFile pool_file_of(const Pool *pool, const void *bytes);
+
+// Moves a large buffer into a file of its own, in place. Then it must go to `pool_drop_file`, and not back to its pool.
+PoolFile pool_move_to_file(void *bytes, size_t size);
+void pool_drop_file(PoolFile file);
+
+// Reserves inaccessible addresses. `alignment` is a power of two, and at least a page. NULL if there are none.
+char *pool_reserve(size_t size, size_t alignment, bool low);

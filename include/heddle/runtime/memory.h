@@ -2,14 +2,6 @@
 #pragma once
 #include "heddle/runtime/locations.h"
 
-#ifndef HEDDLE_DEFAULT
-#ifdef __cplusplus
-#define HEDDLE_DEFAULT(value) = value
-#else
-#define HEDDLE_DEFAULT(value)
-#endif
-#endif
-
 #define cudaHostAllocDefault 0x00
 #define cudaHostAllocPortable 0x01
 #define cudaHostAllocMapped 0x02

@@ -31,7 +31,7 @@ enum { MEMORY_ALIGNMENT = 256, MEMORY_PITCH_ALIGNMENT = 512 };
 typedef enum Access { ACCESS_NONE, ACCESS_READ, ACCESS_ALL = 3 } Access;
 
 // An Access for each device, in two bits by ordinal, and then the host's.
-typedef unsigned __int128 Grants;
+typedef uint64_t Grants;
 enum { HOST_ORDINAL = MAX_DEVICES };
 _Static_assert(HOST_ORDINAL < 4 * sizeof(Grants), "each device has two bits");
 

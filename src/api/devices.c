@@ -1,4 +1,4 @@
-// Choosing, configuring and resetting devices, and access between them.
+// Choosing, configuring and resetting devices.
 #include "api/devices.h"
 
 #include <stdio.h>
@@ -105,48 +105,6 @@ cudaError_t cudaDeviceGetByPCIBusId(int *ordinal, const char *text) {
     if (identity_pci_bus(device.numbers[i]) == bus) return api_answer(ordinal, (int)i);
   return api_record(cudaErrorInvalidDevice);
 }
-
-cudaError_t cudaDeviceCanAccessPeer(int *can, int ordinal, int peer) {
-  TRY(api_check_device(ordinal));
-  TRY(api_check_device(peer));
-  return api_answer(can, ordinal != peer);
-}
-
-cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int ordinal, int peer) {
-  int can = 0;
-  TRY(cudaDeviceCanAccessPeer(&can, ordinal, peer));
-  REQUIRE(can, cudaErrorInvalidDevice);
-  switch (attribute) {
-  case cudaDevP2PAttrAccessSupported:
-  case cudaDevP2PAttrNativeAtomicSupported:
-  case cudaDevP2PAttrCudaArrayAccessSupported: return api_answer(value, 1);
-  case cudaDevP2PAttrPerformanceRank:
-  case cudaDevP2PAttrOnlyPartialNativeAtomicSupported: return api_answer(value, 0);
-  }
-  return api_record(cudaErrorInvalidValue);
-}
-
-cudaError_t api_set_peer_access(Context *peer, bool allowed) {
-  CHECK(context_enter());
-  Status status = context_set_peer(context_current(), peer, allowed);
-  REQUIRE(status != STATUS_ILLEGAL_STATE, allowed ? cudaErrorPeerAccessAlreadyEnabled : cudaErrorPeerAccessNotEnabled);
-  return api_finish(status);
-}
-
-static cudaError_t set_peer_access(int ordinal, bool allowed) {
-  Context *peer;
-  TRY(api_primary_context(ordinal, &peer));
-  CHECK(context_choose());
-  REQUIRE(peer->ordinal != context_current()->ordinal, cudaErrorInvalidDevice);
-  return api_set_peer_access(peer, allowed);
-}
-
-cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
-  REQUIRE_VALID(!flags);
-  return set_peer_access(peer, true);
-}
-
-cudaError_t cudaDeviceDisablePeerAccess(int peer) { return set_peer_access(peer, false); }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   CHECK(context_choose());

@@ -34,10 +34,6 @@ bool model_choose(const Settings *settings, const char *folder, DeviceModel *mod
 // `registers` is each thread's, or 0 if that is unknown.
 uint32_t model_occupancy(const DeviceModel *model, uint32_t threads, uint64_t shared_bytes, uint32_t registers);
 
-static inline uint32_t model_resident_blocks(const DeviceModel *model, uint32_t threads, uint64_t shared_bytes) {
-  return model_occupancy(model, threads, shared_bytes, 0);
-}
-
 // How much of the cache a program may ask to set aside.
 static inline uint32_t model_persisting_l2_bytes(const DeviceModel *model) {
   return model->capability >= 80 ? model->l2_cache_bytes / 4 * 3 : 0;

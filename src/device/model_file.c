@@ -69,7 +69,7 @@ static bool take_number(const Reader *reader, const char *key, uint32_t least, u
 
 static bool take_format(const Reader *reader) {
   if (json_number_value(json_object_get(reader->object, "format")) != FORMAT)
-    return refuse(reader, "format", "1, the only one that this version of Heddle reads");
+    return refuse(reader, "format", "the number 1, the only format that this version of Heddle reads");
   json_object_del(reader->object, "format");
   return true;
 }

@@ -17,6 +17,33 @@ typedef enum CUdevice_P2PAttribute_enum {
   CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED
 } CUdevice_P2PAttribute;
 
+typedef enum CUatomicOperation_enum {
+  CU_ATOMIC_OPERATION_INTEGER_ADD,
+  CU_ATOMIC_OPERATION_INTEGER_MIN,
+  CU_ATOMIC_OPERATION_INTEGER_MAX,
+  CU_ATOMIC_OPERATION_INTEGER_INCREMENT,
+  CU_ATOMIC_OPERATION_INTEGER_DECREMENT,
+  CU_ATOMIC_OPERATION_AND,
+  CU_ATOMIC_OPERATION_OR,
+  CU_ATOMIC_OPERATION_XOR,
+  CU_ATOMIC_OPERATION_EXCHANGE,
+  CU_ATOMIC_OPERATION_CAS,
+  CU_ATOMIC_OPERATION_FLOAT_ADD,
+  CU_ATOMIC_OPERATION_FLOAT_MIN,
+  CU_ATOMIC_OPERATION_FLOAT_MAX,
+  CU_ATOMIC_OPERATION_MAX
+} CUatomicOperation;
+
+typedef enum CUatomicOperationCapability_enum {
+  CU_ATOMIC_CAPABILITY_SIGNED = 1 << 0,
+  CU_ATOMIC_CAPABILITY_UNSIGNED = 1 << 1,
+  CU_ATOMIC_CAPABILITY_REDUCTION = 1 << 2,
+  CU_ATOMIC_CAPABILITY_SCALAR_32 = 1 << 3,
+  CU_ATOMIC_CAPABILITY_SCALAR_64 = 1 << 4,
+  CU_ATOMIC_CAPABILITY_SCALAR_128 = 1 << 5,
+  CU_ATOMIC_CAPABILITY_VECTOR_32x4 = 1 << 6
+} CUatomicOperationCapability;
+
 typedef enum CUctx_flags_enum {
   CU_CTX_SCHED_AUTO = 0x00,
   CU_CTX_SCHED_SPIN = 0x01,
@@ -128,6 +155,10 @@ CUresult cuDeviceGetPCIBusId(char *text, int size, CUdevice ordinal);
 CUresult cuDeviceGetByPCIBusId(CUdevice *found, const char *text);
 CUresult cuDeviceCanAccessPeer(int *can, CUdevice ordinal, CUdevice peer);
 CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice ordinal, CUdevice peer);
+CUresult cuDeviceGetHostAtomicCapabilities(unsigned *capabilities, const CUatomicOperation *operations, unsigned count,
+                                           CUdevice ordinal);
+CUresult cuDeviceGetP2PAtomicCapabilities(unsigned *capabilities, const CUatomicOperation *operations, unsigned count,
+                                          CUdevice ordinal, CUdevice peer);
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *handle, CUdevice ordinal);
 CUresult cuDevicePrimaryCtxRelease(CUdevice ordinal);

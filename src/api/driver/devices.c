@@ -107,5 +107,17 @@ CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CU
   return cudaDeviceGetP2PAttribute(value, attribute, ordinal, peer);
 }
 
+CUresult cuDeviceGetHostAtomicCapabilities(unsigned *capabilities, const CUatomicOperation *operations, unsigned count,
+                                           CUdevice ordinal) {
+  DRIVER_AFTER_INIT;
+  return cudaDeviceGetHostAtomicCapabilities(capabilities, (const void *)operations, count, ordinal);
+}
+
+CUresult cuDeviceGetP2PAtomicCapabilities(unsigned *capabilities, const CUatomicOperation *operations, unsigned count,
+                                          CUdevice ordinal, CUdevice peer) {
+  DRIVER_AFTER_INIT;
+  return cudaDeviceGetP2PAtomicCapabilities(capabilities, (const void *)operations, count, ordinal, peer);
+}
+
 #undef cuDeviceGetUuid
 DRIVER_ALIAS(cuDeviceGetUuid, cuDeviceGetUuid_v2);

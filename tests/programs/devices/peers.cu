@@ -1,6 +1,9 @@
 // ONE BUILD
+// FLAGS: -lcuda
 // RUN: --devices 2
 // Two devices, and access between them. On a real machine it needs two GPUs.
+#include <cuda.h>
+
 #include <thread>
 
 #include "../expect.h"
@@ -50,6 +53,14 @@ static void peers() {
   FAILS(cudaDeviceGetP2PAttribute(&value, cudaDevP2PAttrAccessSupported, 1, 1), cudaErrorInvalidDevice);
   CUDA(cudaDeviceGetP2PAttribute(&value, cudaDevP2PAttrAccessSupported, 0, 1));
   if (!value) return;
+#if CUDART_VERSION >= 13000
+  const cudaAtomicOperation addition = cudaAtomicOperationIntegerAdd;
+  unsigned forms;
+  FAILS(cudaDeviceGetP2PAtomicCapabilities(&forms, &addition, 1, 0, 0), cudaErrorInvalidDevice);
+  CUDA(cudaDeviceGetP2PAtomicCapabilities(&forms, &addition, 1, 0, 1));
+  CUDA(cudaDeviceGetP2PAttribute(&value, cudaDevP2PAttrNativeAtomicSupported, 0, 1));
+  if (value) EXPECT(forms & cudaAtomicCapabilityScalar64, cudaAtomicCapabilityScalar64);
+#endif
   for (int ordinal = 0; ordinal < 2; ordinal++) {
     CUDA(cudaSetDevice(ordinal));
     FAILS(cudaDeviceDisablePeerAccess(1 - ordinal), cudaErrorPeerAccessNotEnabled);
@@ -70,6 +81,14 @@ static void peers() {
     CUDA(cudaMemcpy(&value, memory[1 - ordinal], sizeof value, cudaMemcpyDefault));
     EXPECT(value, 10 + ordinal);
   }
+
+  // The driver knows of the same link.
+  CUcontext first;
+  CUDA(cuDevicePrimaryCtxRetain(&first, 0));
+  EXPECT(cuCtxEnablePeerAccess(first, 0), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+  CUDA(cuCtxDisablePeerAccess(first));
+  CUDA(cudaDeviceEnablePeerAccess(0, 0));
+  CUDA(cuDevicePrimaryCtxRelease(0));
 
   // A reset of device 1 spares device 0's memory and variables.
   CUDA(cudaDeviceReset());

@@ -27,9 +27,9 @@
   X(F16, ".f16", 16, IR_I16)                                                                                           \
   X(BF16, ".bf16", 16, IR_I16)                                                                                         \
   X(F16X2, ".f16x2", 32, IR_I32)                                                                                       \
-  X(BF16X2, ".bf16x2", 32, IR_I32) \
-  X(TF32, ".tf32", 32, IR_I32) \
-  X(E4M3X2, ".e4m3x2", 16, IR_I16) \
+  X(BF16X2, ".bf16x2", 32, IR_I32)                                                                                     \
+  X(TF32, ".tf32", 32, IR_I32)                                                                                         \
+  X(E4M3X2, ".e4m3x2", 16, IR_I16)                                                                                     \
   X(E5M2X2, ".e5m2x2", 16, IR_I16)
 
 typedef enum PtxType {

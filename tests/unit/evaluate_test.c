@@ -204,8 +204,9 @@ static uint64_t random_bits(void) {
 
 // Mostly values at and next to the edges, of either sign.
 static uint64_t sample(IrType type) {
-  static const double edges[] = {0,      0.5,    1,      1.5,    2.5,      3,         0x1p23,   0x1p31,   0x1p32,
-                                 0x1p52, 0x1p63, 0x1p64, 1 / .3, 0x1p-126, 0x1p-1022, 0x1p-149, INFINITY, NAN, 65520, 0x1p-14, 0x1p-25, 0x3p-25, 0x1.002p0, 0x1.006p0};
+  static const double edges[] = {0,        0.5,    1,      1.5,     2.5,     3,        0x1p23,    0x1p31,
+                                 0x1p32,   0x1p52, 0x1p63, 0x1p64,  1 / .3,  0x1p-126, 0x1p-1022, 0x1p-149,
+                                 INFINITY, NAN,    65520,  0x1p-14, 0x1p-25, 0x3p-25,  0x1.002p0, 0x1.006p0};
   uint64_t nudge = random_bits() % 2 ? 0 : random_bits() % 3 - 1, bits = random_bits();
   bool negative = random_bits() % 3 == 0;
   if (bits % 4 == 0) bits = random_bits();

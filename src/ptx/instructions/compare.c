@@ -57,7 +57,8 @@ static IrInst *truth(Lowering *l, IrType type, IrInst *outcome) {
 
 static void lower_set(Lowering *l) {
   unsigned pairs = ptx_type_in(l->type, TYPES_INTEGER_32) ? TYPES_HALF_PAIR : 0;
-  PtxType type = ptx_need_type(l, ptx_type_in(l->type, TYPES_HALF_PAIR) ? 1U << l->type : TYPES_SCALAR | TYPES_HALF | pairs);
+  PtxType type =
+      ptx_need_type(l, ptx_type_in(l->type, TYPES_HALF_PAIR) ? 1U << l->type : TYPES_SCALAR | TYPES_HALF | pairs);
   int joiner = take_joiner(l);
   IrInst *outcomes[2];
   compare(l, type, outcomes);

@@ -46,7 +46,8 @@ static IrInst *integer_to_float(IrBuilder *b, IrInst *x, const Conversion *c) {
   bool rounds = !narrow && ptx_type_in(c->to, TYPES_FLOAT) && ir_bits(x->type) >= ir_bits(type);
   if (c->to == PTX_BF16 && x->type == IR_I64) x = with_sticky_bit(b, x, is_signed);
   if (narrow) x = ir_resize(b, IR_I32, x, is_signed);
-  return ir_with_mode(ir_convert(b, is_signed || narrow ? IR_STOF : IR_UTOF, type, x), rounds ? (unsigned)c->rounding : IR_NEAREST);
+  return ir_with_mode(ir_convert(b, is_signed || narrow ? IR_STOF : IR_UTOF, type, x),
+                      rounds ? (unsigned)c->rounding : IR_NEAREST);
 }
 
 static IrInst *to_float(IrBuilder *b, IrInst *x, const Conversion *c) {

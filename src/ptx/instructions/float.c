@@ -53,7 +53,11 @@ static void lower_arithmetic(Lowering *l) {
   uint32_t count = (uint32_t)ir_ops[op].operands;
   int half = l->type == PTX_F32 && op != IR_FMUL && !flush ? ptx_take_choice(l, ".f16 .bf16") : -1;
   for (uint32_t i = 0; i < count; i++)
-    operands[i] = ptx_float_source(l, 1 + i, half < 0 || i + 1 == count ? l->type : half ? PTX_BF16 : PTX_F16, 0, flush);
+    operands[i] = ptx_float_source(l, 1 + i,
+                                   half < 0 || i + 1 == count ? l->type
+                                   : half                     ? PTX_BF16
+                                                              : PTX_F16,
+                                   0, flush);
   IrInst *result = ir_emit(l->builder, op, ptx_types[l->type].ir, count, operands);
   result = flushed(l, ir_with_mode(result, take_rounding(l)), flush);
   ptx_result(l, l->type == PTX_F32 && ptx_take(l, ".sat") ? ir_unary(l->builder, IR_SATURATE, result) : result);
@@ -143,7 +147,8 @@ IrInst *ptx_extreme(IrBuilder *b, PtxExtreme form, IrInst *x, IrInst *y) {
     IrInst *with_xor = with_sign(b, result, ir_binary(b, IR_XOR, sign, sign_bit(b, y)));
     result = ir_select(b, ir_fcmp(b, IR_UNORDERED, result, result), result, with_xor);
   }
-  return form.keeps_nan ? ir_select(b, ir_fcmp(b, IR_UNORDERED, x, y), ir_int(b, IR_F32, CANONICAL_NAN), result) : result;
+  return form.keeps_nan ? ir_select(b, ir_fcmp(b, IR_UNORDERED, x, y), ir_int(b, IR_F32, CANONICAL_NAN), result)
+                        : result;
 }
 
 static void lower_extreme(Lowering *l) {

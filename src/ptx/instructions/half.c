@@ -102,5 +102,6 @@ IrInst *ptx_round_to_half(IrBuilder *b, IrInst *x, PtxType type, IrRounding roun
     return type == PTX_F16 ? ir_convert(b, IR_TO_HALF, IR_I16, x) : nearest_bf16(b, x);
   Format to = formats[type];
   IrInst *bits = round_bits(b, x, to, rounding, finite);
-  return type == PTX_TF32 ? ir_binary_int(b, IR_SHL, bits, 32 - to.bits) : ir_resize(b, ir_int_type(to.bits), bits, false);
+  return type == PTX_TF32 ? ir_binary_int(b, IR_SHL, bits, 32 - to.bits)
+                          : ir_resize(b, ir_int_type(to.bits), bits, false);
 }

@@ -134,7 +134,8 @@ static void lower_dot_product(Lowering *l) {
   IrInst *x = ptx_source(l, 1), *y = ptx_source(l, 2), *sum = ptx_source(l, 3);
   for (unsigned i = 0; i < terms; i++) {
     IrInst *factor = ptx_field(b, x, i * width, width, ptx_is_signed(l->type));
-    sum = ir_binary(b, IR_ADD, sum, ir_binary(b, IR_MUL, factor, ptx_field(b, y, 8 * (first_byte + i), 8, bytes_signed)));
+    sum =
+        ir_binary(b, IR_ADD, sum, ir_binary(b, IR_MUL, factor, ptx_field(b, y, 8 * (first_byte + i), 8, bytes_signed)));
   }
   ptx_result(l, sum);
 }

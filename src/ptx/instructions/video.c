@@ -129,7 +129,8 @@ static void lower_vmad(Lowering *l) {
   // An unsigned product may not fit a signed sum. One that is this large saturates, whatever follows.
   if (saturate && !any_signed) product = ir_binary_int(b, IR_UMIN, product, UINT64_C(1) << 62);
   IrInst *addend = ir_resize(b, IR_I64, ptx_read(l, without(OPERAND_MINUS, ptx_operand(l, 3)), PTX_B32), result_signed);
-  IrInst *sum = negates ? ir_binary(b, IR_SUB, addend, product) : ir_binary(b, minus[2] ? IR_SUB : IR_ADD, product, addend);
+  IrInst *sum =
+      negates ? ir_binary(b, IR_SUB, addend, product) : ir_binary(b, minus[2] ? IR_SUB : IR_ADD, product, addend);
   if (plus_one) sum = ir_binary_int(b, IR_ADD, sum, 1);
   int scale = ptx_take_choice(l, ".shr7 .shr15");
   if (scale >= 0) sum = ir_binary_int(b, IR_ASHR, sum, scale ? 15 : 7);

@@ -16,12 +16,10 @@ static uint64_t arrive(uint64_t old, uint64_t change) {
   return sum + (expected << IR_MBARRIER_PENDING) + (UINT64_C(1) << IR_MBARRIER_PHASE);
 }
 
-enum { HALF_SIGN = 0x8000, HALF_NAN = 0x7fff, F16_INFINITY = 0x7c00, F16_DROPPED_BITS = 13, BF16_DROPPED_BITS = 16 };
-
 // Scaled by 2^-112, an f16 is an f32 with a short fraction, subnormals included. A bf16 is one as it stands.
 static float widen(uint32_t half, unsigned dropped) {
   uint32_t magnitude = half & (HALF_SIGN - 1);
-  uint32_t special = dropped == F16_DROPPED_BITS && magnitude >= F16_INFINITY ? 0x7f800000 : 0;
+  uint32_t special = dropped == F16_DROPPED_BITS && magnitude >= F16_INFINITY ? F32_INFINITY : 0;
   return from_bits_F32((half & HALF_SIGN) << 16 | magnitude << dropped | special);
 }
 

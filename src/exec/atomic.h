@@ -3,6 +3,9 @@
 #pragma once
 #include "ir/ir.h"
 
+enum { HALF_SIGN = 0x8000, HALF_NAN = 0x7fff, F16_INFINITY = 0x7c00, F32_INFINITY = 0x7f800000 };
+enum { F16_DROPPED_BITS = 13, BF16_DROPPED_BITS = 16 }; // Of an f32's fraction.
+
 typedef struct AtomicForm {
   uint8_t mode, type, order; // An IrAtomic, an IrType and an IrOrder.
   bool global;               // Other workers can reach the memory. Otherwise it is the block's own.

@@ -17,7 +17,7 @@ typedef struct WarpQueues {
   uint32_t ready_count, waiting_count, aside_count;
   uint32_t at_barrier;            // The waiting lanes that are at one.
   uint32_t yield_mask;            // The lanes that yielded last.
-  uint16_t yields, futile_yields; // Since lanes last stepped aside: all, and the latest run by one set of lanes.
+  uint16_t yields, futile_yields; // Since either reached its limit: all, and the latest run by one set of lanes.
   bool released;                  // By a barrier, since its turn began.
   Frame kernel;
   Group ready[WARP_SIZE]; // The earliest is last.
@@ -48,7 +48,8 @@ typedef struct ScheduledWarp {
 typedef struct Scheduler {
   uint32_t living, runnable; // Sets of warps.
   uint32_t open_barriers;    // Those with an arrival. The rest hold stale bytes.
-  uint32_t idle_rounds;      // Rounds in which lanes stepped aside, since a thread last exited.
+  uint32_t idle_rounds;      // Rounds in which lanes reached a limit on yields, since a thread last exited.
+  bool round_is_idle;
   FramePool pool;
   Barrier barriers[BARRIER_COUNT];
   ScheduledWarp warps[];

@@ -123,16 +123,18 @@ void warp_yield(Warp *warp, Group group) {
   WarpQueues *queues = warp->queues;
   if (group.mask != queues->yield_mask) queues->futile_yields = 0;
   queues->yield_mask = group.mask;
-  if (++queues->futile_yields < FUTILE_YIELD_LIMIT && ++queues->yields < YIELD_LIMIT) {
+  if (++queues->futile_yields == FUTILE_YIELD_LIMIT || ++queues->yields == YIELD_LIMIT) {
+    queues->yields = queues->futile_yields = 0;
+    queues->scheduler->round_is_idle = true;
+  } else if (group.mask != warp->alive) {
     warp_go(warp, group);
     return;
   }
-  queues->yields = queues->futile_yields = 0;
   queues->aside[queues->aside_count++] = group;
 }
 
-// Runs a warp until each of its lanes has exited, waits, or has stepped aside. Returns whether any did the last.
-static bool take_turn(Warp *warp, WarpStep *step) {
+// Runs a warp until each of its lanes has exited, waits, or has stepped aside.
+static void take_turn(Warp *warp, WarpStep *step) {
   WarpQueues *queues = warp->queues;
   queues->released = false;
   while (queues->ready_count) {
@@ -140,14 +142,10 @@ static bool take_turn(Warp *warp, WarpStep *step) {
     Group group = queues->ready[others];
     warp->horizon = others ? horizon(group.frame, queues->ready[others - 1]) : UINT32_MAX;
     step(warp, group);
-    if (queues->released) return false; // The last warp to reach a barrier is not the first to leave it.
+    if (queues->released) return; // The last warp to reach a barrier is not the first to leave it.
   }
-  if (!queues->aside_count) {
-    queues->scheduler->runnable &= ~queues->bit;
-    return false;
-  }
+  if (!queues->aside_count) queues->scheduler->runnable &= ~queues->bit;
   while (queues->aside_count) warp_go(warp, queues->aside[--queues->aside_count]);
-  return true;
 }
 
 BlockStatus schedule_run(Block *block, WarpStep *step) {
@@ -156,10 +154,10 @@ BlockStatus schedule_run(Block *block, WarpStep *step) {
   while (scheduler->runnable) {
     if (scheduler->idle_rounds == IDLE_ROUND_LIMIT) return BLOCK_PARKED;
     // Warps that a barrier releases meanwhile wait for the next round, so that warps run in their own order.
-    bool stepped_aside = false;
+    scheduler->round_is_idle = false;
     for (uint32_t round = scheduler->runnable; round; round &= round - 1)
-      stepped_aside |= take_turn(&scheduler->warps[lowest_member(round)].warp, step);
-    scheduler->idle_rounds += stepped_aside;
+      take_turn(&scheduler->warps[lowest_member(round)].warp, step);
+    scheduler->idle_rounds += scheduler->round_is_idle;
   }
   if (!scheduler->living) return BLOCK_DONE;
   const Warp *stuck = &scheduler->warps[lowest_member(scheduler->living)].warp;

@@ -67,7 +67,8 @@ BlockStatus schedule_run(Block *block, WarpStep *step);
 void warp_go(Warp *warp, Group group);
 
 // Lanes that keep yielding step aside until the rest of the warp, and then the other warps, have had a turn.
-// Until then a yield is a `warp_go`, so that a loop which soon ends still reconverges.
+// Until then a yield is a `warp_go`, so that a loop which soon ends still reconverges. A whole warp has nothing
+// to reconverge with, and steps aside at once.
 void warp_yield(Warp *warp, Group group);
 
 // As on a GPU, lanes first wait for the rest of their warp, which then counts as WARP_SIZE threads.

@@ -1,6 +1,7 @@
 // Atomics. A block runs on one worker, so those on shared memory are plain reads and writes.
 #include "jit/emit/atomic.h"
 
+#include "exec/atomic.h"
 #include "jit/emit/access.h"
 
 static Ref arrive(Code *code, Ref old, Ref change) {
@@ -10,6 +11,36 @@ static Ref arrive(Code *code, Ref old, Ref change) {
   Ref next = binary_int(code, LLVMXor, binary(code, LLVMOr, sum, pending), UINT64_C(1) << IR_MBARRIER_PHASE);
   return choose(code, complete, next, sum);
 }
+
+// These two follow exec/atomic.c, on a vector of one half or of two.
+static Ref widen(Code *code, Ref halves, unsigned dropped) {
+  Ref bits = resize(code, halves, code->i32, false), magnitude = binary_int(code, LLVMAnd, bits, HALF_SIGN - 1);
+  Ref wide = binary(code, LLVMOr, binary_int(code, LLVMShl, binary_int(code, LLVMAnd, bits, HALF_SIGN), 16),
+                    binary_int(code, LLVMShl, magnitude, dropped));
+  if (dropped == F16_DROPPED_BITS)
+    wide = choose(code, compare_int(code, LLVMIntUGE, magnitude, F16_INFINITY), binary_int(code, LLVMOr, wide, F32_INFINITY), wide);
+  return cast(code, LLVMBitCast, wide, LLVMFloatTypeInContext(code->context));
+}
+
+static Ref narrow(Code *code, Ref floats, unsigned dropped) {
+  Ref bits = as_bits(code, floats), magnitude = binary_int(code, LLVMAnd, bits, INT32_MAX);
+  Ref odd = binary_int(code, LLVMAnd, binary_int(code, LLVMLShr, magnitude, dropped), 1);
+  Ref rounded = binary(code, LLVMAdd, binary_int(code, LLVMAdd, magnitude, low_bits(dropped - 1)), odd);
+  rounded = binary_int(code, LLVMLShr, rounded, dropped);
+  if (dropped == F16_DROPPED_BITS) rounded = INTRINSIC(code, "llvm.umin", rounded, constant_int(LLVMTypeOf(bits), F16_INFINITY));
+  rounded = binary(code, LLVMOr, rounded, binary_int(code, LLVMAnd, binary_int(code, LLVMLShr, bits, 16), HALF_SIGN));
+  rounded = choose(code, compare_int(code, LLVMIntUGT, magnitude, F32_INFINITY), constant_int(LLVMTypeOf(bits), HALF_NAN), rounded);
+  return resize(code, rounded, int_type(code, 16), false);
+}
+
+static Ref add_halves(Code *code, Ref old, Ref operand, unsigned dropped) {
+  Type packed = LLVMTypeOf(old), halves = LLVMVectorType(int_type(code, 16), LLVMGetIntTypeWidth(packed) / 16);
+  Ref a = widen(code, LLVMBuildBitCast(code->builder, old, halves, ""), dropped);
+  Ref b = widen(code, LLVMBuildBitCast(code->builder, operand, halves, ""), dropped);
+  return LLVMBuildBitCast(code->builder, narrow(code, binary(code, LLVMFAdd, a, b), dropped), packed, "");
+}
+
+static bool can_combine(IrAtomic mode) { return mode <= IR_ATOMIC_F16_ADD || mode == IR_ATOMIC_BF16_ADD; }
 
 static Ref combine(Code *code, IrAtomic mode, Ref old, Ref operand, Ref desired, bool flushes) {
   switch (mode) {
@@ -28,6 +59,8 @@ static Ref combine(Code *code, IrAtomic mode, Ref old, Ref operand, Ref desired,
                   binary_int(code, LLVMAdd, old, 1));
   case IR_ATOMIC_DEC: return INTRINSIC(code, "llvm.umin", binary_int(code, LLVMSub, old, 1), operand);
   case IR_ATOMIC_ARRIVE: return arrive(code, old, operand);
+  case IR_ATOMIC_F16_ADD: return add_halves(code, old, operand, F16_DROPPED_BITS);
+  case IR_ATOMIC_BF16_ADD: return add_halves(code, old, operand, BF16_DROPPED_BITS);
   default: break;
   }
   if (!flushes) return binary(code, LLVMFAdd, old, operand);
@@ -150,7 +183,7 @@ static void apply_in_c(Emitter *e, const IrInst *inst) {
 void emit_atomic(Emitter *e, const IrInst *inst) {
   Memory memory = memory_of(e, inst->space);
   bool one_address = shape_is_uniform(shape_of(e, inst->args[0]));
-  bool inlined = memory != MEMORY_ANY && inst->mode < IR_ATOMIC_F16_ADD;
+  bool inlined = memory != MEMORY_ANY && can_combine(inst->mode);
   if (inlined && e->width == 1)
     define_scalar(e, inst,
                   apply(e, inst, lane_pointer(e, inst, 0), scalar_of(e, inst->args[1]),

@@ -79,17 +79,19 @@ static Ref shuffle_result(Emitter *e, const IrInst *inst) {
   return result;
 }
 
-// Each lane's comparison is independent of the last, so this beats a loop over the distinct values unless they are few.
+// No step here waits for the last, as it would in a loop over the distinct values.
 static Ref match_result(Emitter *e, const IrInst *inst) {
   Code *code = e->code;
-  Ref values = vector_of(e, inst->args[1]), peers = spill(e, 0, values);
+  Ref values = vector_of(e, inst->args[1]), table = spill(e, 0, values), peers = variable(code, LLVMTypeOf(values));
+  Ref zero = LLVMConstNull(LLVMTypeOf(values));
+  write_variable(code, peers, zero);
   EMIT_EACH_LANE (e, loop) {
-    Ref own = element_at(code, code->i32, peers, loop.lane);
-    Ref equal = compare(code, LLVMIntEQ, values, splat(code, load(code, code->i32, own), WARP_SIZE));
-    store(code, own, mask_to_bits(code, equal));
+    Ref own = splat(code, load(code, code->i32, element_at(code, code->i32, table, loop.lane)), WARP_SIZE);
+    Ref bit = splat(code, binary(code, LLVMShl, int32(code, 1), resize(code, loop.lane, code->i32, false)), WARP_SIZE);
+    Ref found = choose(code, compare(code, LLVMIntEQ, values, own), bit, zero);
+    write_variable(code, peers, binary(code, LLVMOr, read_variable(code, peers), found));
   }
-  Ref present = binary(code, LLVMAnd, vector_of(e, inst->args[0]), splat(code, active_bits(e), WARP_SIZE));
-  return binary(code, LLVMAnd, load(code, LLVMTypeOf(values), peers), present);
+  return binary(code, LLVMAnd, read_variable(code, peers), vector_of(e, inst->args[0]));
 }
 
 static Ref reduce_over(Emitter *e, const IrInst *inst, Ref mask) {

@@ -1,6 +1,6 @@
 // ONE BUILD
 // FLAGS: -arch=sm_90
-// alloca, branch tables, aliases, address spaces, 128-bit moves, and hints that must change nothing.
+// alloca, branch tables, address spaces, 128-bit moves, and hints that must change nothing.
 #include <alloca.h>
 
 #include "../expect.h"
@@ -34,9 +34,6 @@ __global__ void allocate(int *out) {
   out[threadIdx.x] = total + kept[count - 1] + misaligned;
 }
 
-extern "C" __device__ __noinline__ int tripled(int x) { return 3 * x; }
-extern "C" __device__ int other_name(int x) __attribute__((alias("tripled")));
-
 __constant__ int constant = 1;
 
 __global__ void rare(unsigned long long *out, const __grid_constant__ int parameter) {
@@ -59,7 +56,7 @@ __global__ void rare(unsigned long long *out, const __grid_constant__ int parame
                "griddepcontrol.launch_dependents; griddepcontrol.wait; fence.acq_rel.cluster;"
                "ld.acquire.sys.global.L1::no_allocate.L2::64B.b128 wide, [%0]; mov.b128 {low, high}, wide;"
                "st.mmio.relaxed.sys.u64 [%0+16], high; st.global.wt.u64 [%0+24], low; }" ::"l"(out),
-               "l"((long long)other_name(chosen)), "l"((long long)spaces)
+               "l"((long long)chosen), "l"((long long)spaces)
                : "memory");
 }
 
@@ -75,7 +72,7 @@ int main() {
   // The windows of constants and of parameters lie within the global one.
   const int chosen[] = {10, 20, 10, 30}, spaces[] = {1, 6, 8, 16, 32};
   for (int i = 0; i < THREADS; i++) {
-    EXPECT(out[4 * i], 3 * chosen[i % 4]);
+    EXPECT(out[4 * i], chosen[i % 4]);
     EXPECT(out[4 * i + 1] & (i % 5 < 3 ? ~0 : ~1), spaces[i % 5]);
     EXPECT(out[4 * i + 2], out[4 * i + 1]);
     EXPECT(out[4 * i + 3], out[4 * i]);

@@ -1,7 +1,7 @@
 """Memory and synchronisation instructions that end a launch, or that need a real cluster."""
 
 import pytest
-from support import assert_one_message, nvcc, FIXTURES
+from support import FIXTURES, assert_one_message, nvcc
 
 HEADER = ".version 8.6\n.target sm_90\n.address_size 64\n.entry k() {\n.reg .b32 r; .reg .b64 d; .reg .b16 h;\n"
 

@@ -40,7 +40,8 @@ static Wide wide_operand(const BuiltinCall *call, unsigned low, uint32_t lane) {
 #ifdef __x86_64__
 __attribute__((target("cx16")))
 #endif
-PROGRAM_MEMORY static Wide compare_and_swap(void *address, Wide expected, Wide desired) {
+PROGRAM_MEMORY static Wide
+compare_and_swap(void *address, Wide expected, Wide desired) {
   return __sync_val_compare_and_swap((Wide *)address, expected, desired);
 }
 

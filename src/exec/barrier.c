@@ -59,7 +59,8 @@ static void arrive_if_gathered(Warp *warp) {
     return;
   }
   uint32_t threads = warp->exchange.operands[THREADS][lowest_member(warp->alive)];
-  if ((number >= IR_CLUSTER_BARRIER && mode != IR_BARRIER_CLUSTER_ARRIVE) || threads % WARP_SIZE || threads > MAX_WARPS * WARP_SIZE)
+  if ((number >= IR_CLUSTER_BARRIER && mode != IR_BARRIER_CLUSTER_ARRIVE) || threads % WARP_SIZE ||
+      threads > MAX_WARPS * WARP_SIZE)
     warp_fault(warp, warp->alive, FAULT_BAD_BARRIER);
 
   Scheduler *scheduler = queues->scheduler;

@@ -93,9 +93,9 @@ typedef enum IrAtomic {
   IR_ATOMIC_SMAX,
   IR_ATOMIC_UMIN,
   IR_ATOMIC_UMAX,
-  IR_ATOMIC_INC,  // old >= operand ? 0 : old + 1
-  IR_ATOMIC_DEC,  // old == 0 || old > operand ? operand : old - 1
-  IR_ATOMIC_FADD, // To nearest. An f32 sum in global memory flushes its inputs and its result.
+  IR_ATOMIC_INC,    // old >= operand ? 0 : old + 1
+  IR_ATOMIC_DEC,    // old == 0 || old > operand ? operand : old - 1
+  IR_ATOMIC_FADD,   // To nearest. An f32 sum in global memory flushes its inputs and its result.
   IR_ATOMIC_ARRIVE, // Adds to an mbarrier, and starts its next phase if it then awaits nothing.
   // These take one half in an i16, or two in an i32. They round to nearest, and keep subnormals.
   IR_ATOMIC_F16_ADD,

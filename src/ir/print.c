@@ -14,8 +14,9 @@ static const char *mode_name(const IrInst *inst) {
   static const char *const int_conditions[] = {"eq", "ne", "slt", "sge", "sgt", "sle", "ult", "uge", "ugt", "ule"};
   static const char *const float_conditions[] = {"false",     "eq",  "gt",  "ge",  "lt",  "le",  "ne",  "ordered",
                                                  "unordered", "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
-  static const char *const atomics[] = {"exchange", "cas",  "add",  "and", "or",  "xor", "smin",
-                                        "smax",     "umin", "umax", "inc", "dec", "fadd", "arrive", "f16_add", "f16_min", "f16_max", "bf16_add", "bf16_min", "bf16_max"};
+  static const char *const atomics[] = {"exchange", "cas",     "add",     "and",      "or",       "xor",     "smin",
+                                        "smax",     "umin",    "umax",    "inc",      "dec",      "fadd",    "arrive",
+                                        "f16_add",  "f16_min", "f16_max", "bf16_add", "bf16_min", "bf16_max"};
   static const char *const specials[IR_SPECIAL_COUNT] = {"thread_x",
                                                          "thread_y",
                                                          "thread_z",

@@ -1,7 +1,10 @@
 // The interpreter on hand-built IR, at each level of vector unit that this processor runs.
+#include <stdio.h>
+
 #include "interp/code.h"
 #include "ir/build.h"
 #include "ir/optimise.h"
+#include "ptx/ptx.h"
 
 #include "one_block.h"
 
@@ -31,7 +34,7 @@ static void output(IrInst *value) { ir_store(b, IR_SPACE_GLOBAL, own_cell(out), 
 
 // No optimisation runs, so the interpreter sees what the test built.
 static void finish_kernel(void) {
-  ir_emit(b, IR_EXIT, IR_VOID, 0, NULL);
+  if (b->block) ir_emit(b, IR_EXIT, IR_VOID, 0, NULL);
   Error error;
   if (!ir_optimise(module, (IrOptions){.disabled = UINT32_MAX, .verify = true}, &error)) fail_msg("%s", error.message);
 }
@@ -317,6 +320,31 @@ static void an_observer_sees_operands_results_and_masks(void **state) {
   ir_module_destroy(module);
 }
 
+static uint64_t times_nine(uint32_t thread) { return 9ULL * thread; }
+
+// nvcc cannot write an alias, so this one test starts from PTX.
+static void an_alias_is_its_function(void **state) {
+  (void)state;
+  char text[1024];
+  int size =
+      snprintf(text, sizeof text,
+               ".version 8.0\n.target sm_80\n.address_size 64\n"
+               ".func (.reg .u32 y) triple(.reg .u32 x) { mul.lo.u32 y, x, 3; ret; }\n"
+               ".func (.reg .u32 y) other(.reg .u32 x);\n.alias other, triple;\n"
+               ".entry k() { .reg .u32 t, r; .reg .u64 p; mov.u32 t, %%tid.x; call (r), other, (t);\n"
+               "shape: .callprototype (.reg .u32 _) _ (.reg .u32 _); mov.u64 p, other; call (r), p, (r), shape;\n"
+               "mad.wide.u32 p, t, 8, %p; st.global.u32 [p], r; }",
+               (void *)out);
+  Error error;
+  PtxModule *source = ptx_parse(text, (size_t)size, "alias.ptx", &error);
+  module = source ? ptx_lower(source, source->kernels.at, &error) : NULL;
+  if (!module) fail_msg("%s", error.message);
+  ptx_destroy(source);
+  one_block_launch(40, 1, 1);
+  b->block = NULL;
+  expect_outputs(times_nine);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(phis_rotate_and_lanes_leave_a_loop_apart),
@@ -326,6 +354,7 @@ int main(void) {
       cmocka_unit_test(accesses_in_every_space_and_pattern),
       cmocka_unit_test(atomics_apply_in_lane_order),
       cmocka_unit_test(an_observer_sees_operands_results_and_masks),
+      cmocka_unit_test(an_alias_is_its_function),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

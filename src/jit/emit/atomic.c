@@ -7,7 +7,8 @@
 static Ref arrive(Code *code, Ref old, Ref change) {
   Ref sum = binary(code, LLVMAdd, old, change);
   Ref complete = compare_int(code, LLVMIntEQ, binary_int(code, LLVMAnd, sum, IR_MBARRIER_AWAITED), IR_MBARRIER_IDLE);
-  Ref pending = binary_int(code, LLVMShl, binary_int(code, LLVMAnd, sum, low_bits(IR_MBARRIER_PENDING)), IR_MBARRIER_PENDING);
+  Ref pending =
+      binary_int(code, LLVMShl, binary_int(code, LLVMAnd, sum, low_bits(IR_MBARRIER_PENDING)), IR_MBARRIER_PENDING);
   Ref next = binary_int(code, LLVMXor, binary(code, LLVMOr, sum, pending), UINT64_C(1) << IR_MBARRIER_PHASE);
   return choose(code, complete, next, sum);
 }
@@ -18,7 +19,8 @@ static Ref widen(Code *code, Ref halves, unsigned dropped) {
   Ref wide = binary(code, LLVMOr, binary_int(code, LLVMShl, binary_int(code, LLVMAnd, bits, HALF_SIGN), 16),
                     binary_int(code, LLVMShl, magnitude, dropped));
   if (dropped == F16_DROPPED_BITS)
-    wide = choose(code, compare_int(code, LLVMIntUGE, magnitude, F16_INFINITY), binary_int(code, LLVMOr, wide, F32_INFINITY), wide);
+    wide = choose(code, compare_int(code, LLVMIntUGE, magnitude, F16_INFINITY),
+                  binary_int(code, LLVMOr, wide, F32_INFINITY), wide);
   return cast(code, LLVMBitCast, wide, LLVMFloatTypeInContext(code->context));
 }
 
@@ -27,9 +29,11 @@ static Ref narrow(Code *code, Ref floats, unsigned dropped) {
   Ref odd = binary_int(code, LLVMAnd, binary_int(code, LLVMLShr, magnitude, dropped), 1);
   Ref rounded = binary(code, LLVMAdd, binary_int(code, LLVMAdd, magnitude, low_bits(dropped - 1)), odd);
   rounded = binary_int(code, LLVMLShr, rounded, dropped);
-  if (dropped == F16_DROPPED_BITS) rounded = INTRINSIC(code, "llvm.umin", rounded, constant_int(LLVMTypeOf(bits), F16_INFINITY));
+  if (dropped == F16_DROPPED_BITS)
+    rounded = INTRINSIC(code, "llvm.umin", rounded, constant_int(LLVMTypeOf(bits), F16_INFINITY));
   rounded = binary(code, LLVMOr, rounded, binary_int(code, LLVMAnd, binary_int(code, LLVMLShr, bits, 16), HALF_SIGN));
-  rounded = choose(code, compare_int(code, LLVMIntUGT, magnitude, F32_INFINITY), constant_int(LLVMTypeOf(bits), HALF_NAN), rounded);
+  rounded = choose(code, compare_int(code, LLVMIntUGT, magnitude, F32_INFINITY),
+                   constant_int(LLVMTypeOf(bits), HALF_NAN), rounded);
   return resize(code, rounded, int_type(code, 16), false);
 }
 

@@ -12,7 +12,8 @@ static void load_first_bytes(Lowering *l, PtxAddress from, IrInst *bytes, uint32
   IrBuilder *b = l->builder;
   IrBlock *reads = ir_add_block(b->function), *after = ir_add_block(b->function);
   uint32_t variables[MAX_WORDS];
-  for (uint32_t i = 0; i < words; i++) ir_set(b, variables[i] = ir_add_variable(b->function, IR_I32), ir_int(b, IR_I32, 0));
+  for (uint32_t i = 0; i < words; i++)
+    ir_set(b, variables[i] = ir_add_variable(b->function, IR_I32), ir_int(b, IR_I32, 0));
   ir_branch(b, ir_icmp(b, IR_NE, bytes, ir_int(b, IR_I32, 0)), reads, after);
   b->block = reads;
   ir_load(b, from.space, from.base, from.offset, IR_I32, words, values);

@@ -37,7 +37,8 @@ IrAtomic ptx_need_atomic(Lowering *l) {
 }
 
 IrInst *ptx_atomic(Lowering *l, IrAtomic atomic, PtxAddress at, IrInst *operand, IrInst *desired) {
-  IrInst *inst = ir_emit(l->builder, IR_ATOMIC, operand->type, desired ? 3 : 2, (IrInst *[]){at.base, operand, desired});
+  IrInst *inst =
+      ir_emit(l->builder, IR_ATOMIC, operand->type, desired ? 3 : 2, (IrInst *[]){at.base, operand, desired});
   inst->space = (uint8_t)at.space;
   inst->offset = at.offset;
   inst->elements = 1;
@@ -64,7 +65,8 @@ static void lower_atomic(Lowering *l) {
   PtxAccess access = ptx_take_access(l, IR_RELAXED);
   IrAtomic atomic = ptx_need_atomic(l);
   bool may_be_vector = ptx_type_in(l->type, TYPE_F32 | TYPES_F16 | TYPES_BF16 | TYPE_B128);
-  if (l->modifier_count || access.order == IR_PLAIN || ir_is_local(access.space) || (access.elements > 1 && !may_be_vector))
+  if (l->modifier_count || access.order == IR_PLAIN || ir_is_local(access.space) ||
+      (access.elements > 1 && !may_be_vector))
     ptx_refuse_instruction(l);
   uint32_t first = (uint32_t)l->variant;
   PtxAddress at = ptx_writable_address(l, first, access.space);

@@ -30,8 +30,9 @@ static void lower_shfl(Lowering *l) {
   IrInst *within = ir_binary_int(b, IR_XOR, segment, WARP_SIZE - 1);
   IrInst *first = ir_binary(b, IR_AND, lane, segment);
   IrInst *bound = ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, control, within));
-  IrInst *source = mode == IR_SHUFFLE_INDEX ? ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, distance, within))
-                                         : ir_binary(b, (const IrOp[]){IR_SUB, IR_ADD, IR_XOR}[mode], lane, distance);
+  IrInst *source = mode == IR_SHUFFLE_INDEX
+                       ? ir_binary(b, IR_OR, first, ir_binary(b, IR_AND, distance, within))
+                       : ir_binary(b, (const IrOp[]){IR_SUB, IR_ADD, IR_XOR}[mode], lane, distance);
   IrInst *in_range = ir_icmp(b, mode == IR_SHUFFLE_UP ? IR_SGE : IR_SLE, source, bound);
   source = ir_select(b, in_range, source, lane);
   IrInst *value = ptx_source(l, 1);

@@ -39,7 +39,8 @@ static IrInst *count(Lowering *l, uint32_t index) { return ptx_source_as(l, inde
 static void initialise(Lowering *l, PtxAddress at) {
   IrBuilder *b = l->builder;
   IrInst *threads = count(l, 1);
-  IrInst *state = ir_binary(b, IR_OR, in_field(b, threads, IR_MBARRIER_EXPECTED), in_field(b, threads, IR_MBARRIER_PENDING));
+  IrInst *state =
+      ir_binary(b, IR_OR, in_field(b, threads, IR_MBARRIER_EXPECTED), in_field(b, threads, IR_MBARRIER_PENDING));
   ir_store(b, at.space, at.base, at.offset, 1, (IrInst *[]){ir_binary_int(b, IR_OR, state, IR_MBARRIER_IDLE)});
 }
 
@@ -72,7 +73,8 @@ static void pending_count(Lowering *l) {
 }
 
 void ptx_lower_mbarrier(Lowering *l) {
-  int action = ptx_need_choice(l, ".init .inval .expect_tx .complete_tx .arrive .arrive_drop .test_wait .try_wait .pending_count");
+  int action = ptx_need_choice(
+      l, ".init .inval .expect_tx .complete_tx .arrive .arrive_drop .test_wait .try_wait .pending_count");
   if (action == PENDING_COUNT) {
     pending_count(l);
     return;

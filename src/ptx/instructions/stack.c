@@ -15,7 +15,9 @@ static void write_base(IrBuilder *b, IrInst *base) { ir_store(b, IR_SPACE_LOCAL,
 static void add_area(IrFunction *kernel) {
   VEC_EACH (object, &kernel->objects)
     if (object->dynamic) return;
-  ir_add_object(kernel, (IrObject){.name = "alloca", .space = IR_SPACE_LOCAL, .size = AREA_BYTES, .alignment = 1, .dynamic = true});
+  ir_add_object(
+      kernel,
+      (IrObject){.name = "alloca", .space = IR_SPACE_LOCAL, .size = AREA_BYTES, .alignment = 1, .dynamic = true});
   IrBlock *entry = kernel->blocks.at[0];
   IrBuilder start = {.function = kernel, .block = entry, .before = entry->first};
   write_base(&start, ir_int(&start, IR_I32, HEADER_BYTES));
@@ -46,7 +48,8 @@ void ptx_lower_alloca(Lowering *l) {
   uint64_t alignment = max_u64(ptx_has_operand(l, 2) ? ptx_immediate(l, 2) : 0, LEAST_ALIGNMENT);
   if (!is_power_of_two(alignment) || alignment >= IR_WINDOW_BYTES)
     ptx_malformed(l, ptx_operand(l, 2)->text, "expected a power of two, up to 2^23");
-  IrInst *size = ir_resize(b, IR_I32, ir_binary_int(b, IR_UMIN, ptx_source(l, 1), AREA_BYTES), false), *base = read_base(l);
+  IrInst *size = ir_resize(b, IR_I32, ir_binary_int(b, IR_UMIN, ptx_source(l, 1), AREA_BYTES), false),
+         *base = read_base(l);
   IrInst *start = ir_binary_int(b, IR_AND, ir_binary_int(b, IR_ADD, top(l, base), alignment - 1), -alignment);
   IrInst *end = ir_binary(b, IR_ADD, start, size);
   IrBlock *fits = ir_add_block(b->function), *overflows = ir_add_block(b->function);

@@ -92,7 +92,8 @@ __global__ void contend(Totals *totals) {
   atomicAdd(&totals->taken_high, taken.high);
 
   // The holder may be in the same warp.
-  while (atomicCAS(&totals->locked, Pair{0, 0}, Pair{0, 1}).high) {}
+  while (atomicCAS(&totals->locked, Pair{0, 0}, Pair{0, 1}).high) {
+  }
   __threadfence();
   ++*(volatile unsigned *)&totals->guarded;
   __threadfence();

@@ -128,13 +128,13 @@ __global__ void short_copies(uint4 *out, const uint4 *in) {
   __shared__ uint4 tile[2][17];
   unsigned thread = threadIdx.x;
   tile[0][thread] = tile[1][thread] = make_uint4(~0u, ~0u, ~0u, ~0u);
-  asm volatile("{ .reg .pred odd; .reg .b64 policy; setp.eq.u64 odd, %3, 0;"
-               "createpolicy.fractional.L2::evict_first.b64 policy, 0.5;"
-               "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%2], 16, %4, policy; cp.async.commit_group;"
-               "cp.async.ca.shared::cta.global [%1], [%3], 8, odd; cp.async.wait_all; }" ::"r"(
-                   shared_address(&tile[0][thread])),
-               "r"(shared_address(&tile[1][thread])), "l"(in), "l"(thread % 2 ? nullptr : in), "r"(thread)
-               : "memory");
+  asm volatile(
+      "{ .reg .pred odd; .reg .b64 policy; setp.eq.u64 odd, %3, 0;"
+      "createpolicy.fractional.L2::evict_first.b64 policy, 0.5;"
+      "cp.async.cg.shared.global.L2::cache_hint.L2::128B [%0], [%2], 16, %4, policy; cp.async.commit_group;"
+      "cp.async.ca.shared::cta.global [%1], [%3], 8, odd; cp.async.wait_all; }" ::"r"(shared_address(&tile[0][thread])),
+      "r"(shared_address(&tile[1][thread])), "l"(in), "l"(thread % 2 ? nullptr : in), "r"(thread)
+      : "memory");
   out[2 * thread] = tile[0][thread];
   out[2 * thread + 1] = tile[1][thread];
 }

@@ -1,4 +1,3 @@
-// ONE BUILD
 // FLAGS: -arch=sm_90
 // alloca, branch tables, address spaces, 128-bit moves, and hints that must change nothing.
 #include <alloca.h>

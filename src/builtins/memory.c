@@ -5,7 +5,7 @@
 #include "exec/atomic.h"
 
 enum { TO, FROM, SIZE };
-enum { ADDRESS, OPERAND, DESIRED = OPERAND + 2 };
+enum { ADDRESS = 0, OPERAND = 1, DESIRED = 3 };
 
 static uint8_t *pointer(const BuiltinCall *call, unsigned operand, uint32_t lane) {
   return lanes_generic(call->lanes, lane, call->operands[operand].u64[lane]);

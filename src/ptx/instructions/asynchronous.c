@@ -38,7 +38,8 @@ static void copy(Lowering *l) {
   bool has_policy = ptx_take(l, ".L2::cache_hint");
   ptx_need_choice(l, ".ca .cg");
   ptx_take(l, ".L2::64B .L2::128B .L2::256B");
-  if (need_space(l) != IR_SPACE_SHARED || need_space(l) != IR_SPACE_GLOBAL) ptx_refuse_instruction(l);
+  ptx_need_choice(l, ".shared .shared::cta");
+  ptx_need_choice(l, ".global");
   PtxAddress to = ptx_address(l, 0, IR_SPACE_SHARED), from = ptx_address(l, 1, IR_SPACE_GLOBAL);
   uint64_t size = ptx_immediate(l, 2);
   if (size != 4 && size != 8 && size != 16) ptx_malformed(l, ptx_operand(l, 2)->text, "expected 4, 8 or 16");

@@ -64,9 +64,15 @@ static Attributes describe(int ordinal) {
       [cudaDevAttrHostNativeAtomicSupported] = 1,
       [cudaDevAttrMemSyncDomainCount] = 1,
       [cudaDevAttrNumaId] = -1,
-      [cudaDevAttrHostNumaId] = -1,
+      [cudaDevAttrHostNumaId] = 0, // The host counts as one node.
       [cudaDevAttrCooperativeLaunch] = 1,
       [cudaDevAttrMemoryPoolsSupported] = 1,
+      [cudaDevAttrHostMemoryPoolsSupported] = 1,
+      [cudaDevAttrHostNumaMemoryPoolsSupported] = 1,
+      [cudaDevAttrMemoryPoolSupportedHandleTypes] = 1,                               // POSIX file descriptors.
+      [CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED] = model->capability >= 80, // A hint that changes no result.
+      [CU_DEVICE_ATTRIBUTE_HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = 1,
+      [CU_DEVICE_ATTRIBUTE_HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = 1,
       [cudaDevAttrIpcEventSupport] = 1,
       [CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED] = 1,
       [CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED] = 1,

@@ -33,7 +33,7 @@ typedef struct Context {
 
 // `ordinal` is below `device.count`. A primary context is never destroyed.
 Status context_primary(uint32_t ordinal, Context **context);
-Status context_create(uint32_t ordinal, Context **context);
+Status context_create(uint32_t ordinal, Context **result);
 Status context_find(Handle handle, Context **context);
 
 bool context_any_was_made(void);

@@ -100,7 +100,10 @@ static void the_stack() {
   EXPECT(current(), first);
   CUDA(cuCtxSetCurrent(nullptr));
   EXPECT(current(), nullptr);
-  CUDA(cuCtxDestroy(first));
+  CUDA(cuCtxPushCurrent(first));
+  std::thread([&] { CUDA(cuCtxDestroy(first)); }).join();
+  EXPECT(cuCtxSynchronize(), CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  CUDA(cuCtxSetCurrent(nullptr));
 }
 
 static void the_primary_context() {

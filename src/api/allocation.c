@@ -1,26 +1,46 @@
 // Allocating and freeing memory, and questions about it.
-#include "api/api.h"
+#include "api/memory.h"
 #include "base/bits.h"
-#include "device/memory.h"
+#include "device/capture.h"
 #include "device/module.h"
+#include "device/virtual.h"
 
 static cudaError_t allocate(void **pointer, size_t size, MemoryKind kind, unsigned flags) {
   CHECK(context_enter());
   REQUIRE_VALID(pointer);
   *pointer = NULL;
-  return size ? api_finish(memory_allocate(context_current(), kind, size, flags, pointer)) : cudaSuccess;
+  CHECK(capture_check_unsafe_call());
+  if (!size) return cudaSuccess;
+  Status status = memory_allocate(context_current(), kind, size, flags, pointer);
+  if (status && stream_pools_make_room()) status = memory_allocate(context_current(), kind, size, flags, pointer);
+  return api_finish(status);
 }
 
-static bool is_start_of(const void *pointer, MemoryKind kinds) {
-  MemoryObject object = memory_find(pointer);
-  return (object.kind & kinds) && object.start == pointer;
+static bool can_reach(const Context *context, MemoryObject object) {
+  return context == object.context || context == context_current() || !(object.kind & MEMORY_DEVICE_ONLY) ||
+         object.kind == MEMORY_MAPPED || (context->peers >> object.context->ordinal & 1);
 }
 
+Status memory_await_users(MemoryObject object) {
+  for (uint32_t i = 0; i < streams.count; i++) {
+    Milestone end = {stream_at(i), stream_at(i)->submitted};
+    if (!milestone_reached(end) && can_reach(end.stream->context, object)) milestone_synchronise(end);
+  }
+  output_flush();
+  return context_current() ? context_current()->failure : STATUS_OK;
+}
+
+// It gives the thread no context, since the object has one.
 static cudaError_t release(void *pointer, MemoryKind kinds, cudaError_t otherwise) {
-  CHECK(context_enter());
-  REQUIRE(is_start_of(pointer, kinds), otherwise);
-  CHECK(context_synchronise(context_current()));
-  REQUIRE(memory_release(pointer, kinds), otherwise);
+  CHECK(context_current() ? context_enter() : device_check_caller());
+  MemoryObject object = memory_find(pointer);
+  REQUIRE((object.kind & kinds) && object.start == pointer && (object.kind != MEMORY_IMPORTED || object.pool),
+          otherwise);
+  CHECK(capture_check_unsafe_call());
+  // CUDA does not wait for a pool's memory, but there a late access meets pages that are still mapped.
+  CHECK(memory_await_users(object));
+  if (object.pool) return memory_free_pooled(pointer, NULL);
+  REQUIRE(object.kind == MEMORY_GRAPH ? graph_release_allocation(pointer) : memory_release(pointer, kinds), otherwise);
   return cudaSuccess;
 }
 
@@ -50,27 +70,8 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent) {
 
 cudaError_t cudaFree(void *pointer) {
   if (!pointer) return api_finish(context_enter());
-  return release(pointer, MEMORY_DEVICE | MEMORY_MANAGED, cudaErrorInvalidValue);
-}
-
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t handle) {
-  Stream *stream;
-  CHECK(api_stream(handle, &stream));
-  return cudaMalloc(pointer, size);
-}
-
-static void release_in_turn(const Call *call, Stream *stream) {
-  (void)stream;
-  memory_release(call->pointer, MEMORY_DOOMED);
-}
-
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle) {
-  Stream *stream;
-  CHECK(api_stream(handle, &stream));
-  if (!pointer) return cudaSuccess;
-  REQUIRE_VALID(memory_doom(pointer, MEMORY_DEVICE).kind);
-  stream_call(stream, OPERATION_ACTION, (Call){.run = release_in_turn, .pointer = pointer});
-  return cudaSuccess;
+  MemoryKind kinds = MEMORY_DEVICE | MEMORY_MANAGED | MEMORY_GRAPH | MEMORY_IMPORTED;
+  return release(pointer, memory_find(pointer).pool ? kinds | MEMORY_PINNED : kinds, cudaErrorInvalidValue);
 }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
@@ -114,23 +115,30 @@ cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer) {
 
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes) {
   CHECK(context_enter());
+  stream_pools_settle();
   if (free_bytes) *free_bytes = memory_free_bytes(context_current()->ordinal);
   if (total_bytes) *total_bytes = device.model.memory_bytes;
   return cudaSuccess;
+}
+
+enum cudaMemoryType memory_type_of(MemoryObject object) {
+  if (object.kind == MEMORY_MAPPED && virtual_find(object.start).backing.ordinal == HOST_ORDINAL)
+    return cudaMemoryTypeHost;
+  return object.kind & MEMORY_DEVICE_ONLY   ? cudaMemoryTypeDevice
+         : object.kind & MEMORY_ANY_MANAGED ? cudaMemoryTypeManaged
+         : object.kind & MEMORY_ANY_HOST    ? cudaMemoryTypeHost
+                                            : cudaMemoryTypeUnregistered;
 }
 
 // Leaves `reserved` alone, since the structure ended before it until CUDA 13.
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer) {
   CHECK(context_enter());
   REQUIRE_VALID(attributes);
-  MemoryKind kind = memory_find(pointer).kind;
-  attributes->type = kind & MEMORY_DEVICE_ONLY   ? cudaMemoryTypeDevice
-                     : kind & MEMORY_ANY_MANAGED ? cudaMemoryTypeManaged
-                     : kind & MEMORY_ANY_HOST    ? cudaMemoryTypeHost
-                                                 : cudaMemoryTypeUnregistered;
-  attributes->device = kind ? 0 : cudaInvalidDeviceId;
-  attributes->devicePointer = kind ? (void *)pointer : NULL;
-  attributes->hostPointer = kind & MEMORY_DEVICE_ONLY ? NULL : (void *)pointer;
+  MemoryObject object = memory_find(pointer);
+  attributes->type = memory_type_of(object);
+  attributes->device = object.kind ? (int)object.context->ordinal : cudaInvalidDeviceId;
+  attributes->devicePointer = object.kind ? (void *)pointer : NULL;
+  attributes->hostPointer = attributes->type == cudaMemoryTypeDevice ? NULL : (void *)pointer;
   return cudaSuccess;
 }
 
@@ -147,68 +155,3 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
   REQUIRE_VALID(size);
   return api_finish(module_find_variable(symbol, &address, size));
 }
-
-// Managed memory is always where both sides want it, so hints about it need only be valid.
-static cudaError_t check_managed(const void *pointer, size_t size) {
-  CHECK(context_enter());
-  MemoryObject object = memory_find(pointer);
-  REQUIRE_VALID((object.kind & MEMORY_ANY_MANAGED) && memory_holds(object, pointer, size));
-  return cudaSuccess;
-}
-
-static cudaError_t check_location(struct cudaMemLocation location) {
-  REQUIRE_VALID(location.type >= cudaMemLocationTypeDevice && location.type <= cudaMemLocationTypeHostNumaCurrent);
-  REQUIRE(location.type != cudaMemLocationTypeDevice || location.id == 0, cudaErrorInvalidDevice);
-  return cudaSuccess;
-}
-
-cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMemLocation location, unsigned flags,
-                                 cudaStream_t handle) {
-  Stream *stream;
-  CHECK(api_stream(handle, &stream));
-  REQUIRE_VALID(size && !flags);
-  TRY(check_managed(pointer, size));
-  return check_location(location);
-}
-
-cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
-                          struct cudaMemLocation location) {
-  REQUIRE_VALID(size && advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
-  TRY(check_managed(pointer, size));
-  bool names_location = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
-  return names_location ? check_location(location) : cudaSuccess;
-}
-
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t size, unsigned flags) {
-  Stream *stream;
-  CHECK(api_stream(handle, &stream));
-  REQUIRE_VALID(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle);
-  return check_managed(pointer, size);
-}
-
-#define PREFETCH_PARAMETERS                                                                                            \
-  (const void *pointer, size_t size, struct cudaMemLocation location, unsigned flags, cudaStream_t stream)
-#define PREFETCH_ARGUMENTS (pointer, size, location, flags, stream)
-
-static struct cudaMemLocation location_of(int ordinal) {
-  return (struct cudaMemLocation){ordinal == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice,
-                                  ordinal};
-}
-
-// clang-format off
-TWIN(cudaMemPrefetchAsync_v2, PREFETCH_PARAMETERS, cudaMemPrefetchAsync PREFETCH_ARGUMENTS)
-TWIN(cudaMemAdvise_v2, (const void *pointer, size_t size, enum cudaMemoryAdvise advice, struct cudaMemLocation location),
-     cudaMemAdvise(pointer, size, advice, location))
-TWIN(cudaMemAdvise_until12, (const void *pointer, size_t size, enum cudaMemoryAdvise advice, int ordinal),
-     cudaMemAdvise(pointer, size, advice, location_of(ordinal)))
-TWIN(cudaMemPrefetchAsync_until12, (const void *pointer, size_t size, int ordinal, cudaStream_t stream),
-     cudaMemPrefetchAsync(pointer, size, location_of(ordinal), 0, stream))
-TWIN(cudaMemPrefetchAsync_ptsz_until12, (const void *pointer, size_t size, int ordinal, cudaStream_t stream),
-     cudaMemPrefetchAsync_until12(pointer, size, ordinal, per_thread(stream)))
-PER_THREAD(cudaMemPrefetchAsync, PREFETCH_PARAMETERS, PREFETCH_ARGUMENTS)
-PER_THREAD(cudaMemPrefetchAsync_v2, PREFETCH_PARAMETERS, PREFETCH_ARGUMENTS)
-PER_THREAD(cudaMallocAsync, (void **pointer, size_t size, cudaStream_t stream), (pointer, size, stream))
-PER_THREAD(cudaFreeAsync, (void *pointer, cudaStream_t stream), (pointer, stream))
-PER_THREAD(cudaStreamAttachMemAsync, (cudaStream_t stream, void *pointer, size_t size, unsigned flags),
-           (stream, pointer, size, flags))
-// clang-format on

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "base/lock.h"
 #include "device/device.h"
 #include "device/pool.h"
 #include "device/shared_file.h"
@@ -38,18 +39,9 @@ static atomic_bool huge_buffers, kept_low;
   }
 static Pool pools[2][POOL_COUNT] = {POOLS(false), POOLS(true)};
 
-static bool take_lock(void) { return !pthread_mutex_lock(&lock); }
-static void drop_lock(const bool *held) {
-  if (*held) pthread_mutex_unlock(&lock);
-}
-#define LOCK_UNTIL_RETURN __attribute__((cleanup(drop_lock), unused)) const bool held = take_lock()
-
-// Objects that overlap are equal.
 static int compare(const void *left, const void *right) {
   const MemoryObject *a = left, *b = right;
-  uintptr_t a_start = (uintptr_t)a->start, b_start = (uintptr_t)b->start;
-  if (a_start < b_start) return b_start - a_start >= a->size ? -1 : 0;
-  return a_start - b_start >= b->size;
+  return compare_ranges((uintptr_t)a->start, a->size, (uintptr_t)b->start, b->size);
 }
 
 static Entry *find(const void *start, size_t size) {
@@ -137,7 +129,7 @@ static Pool *source_of(MemoryKind kind, size_t size) {
 }
 
 Status memory_place(MemoryObject *object) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   MemoryKind kind = object->kind;
   size_t size = object->capacity;
   Pool *pool = source_of(kind, size);
@@ -163,14 +155,14 @@ Status memory_allocate(Context *context, MemoryKind kind, size_t size, unsigned 
 }
 
 Status memory_list(MemoryObject object) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *taken = find(object.start, object.size);
   if (!taken) return insert(&object, NULL, NULL);
   return taken->object.kind == MEMORY_REGISTERED ? STATUS_ALREADY_REGISTERED : STATUS_INVALID_VALUE;
 }
 
 bool memory_release(void *start, MemoryKind kinds) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find_start(start, kinds);
   if (!entry) return false;
   erase(entry);
@@ -178,7 +170,7 @@ bool memory_release(void *start, MemoryKind kinds) {
 }
 
 MemoryObject memory_doom(void *start, MemoryKind kinds) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find_start(start, kinds);
   if (!entry) return (MemoryObject){0};
   MemoryObject object = entry->object;
@@ -188,7 +180,7 @@ MemoryObject memory_doom(void *start, MemoryKind kinds) {
 }
 
 void memory_revive(void *start, MemoryKind kind, size_t size) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find_start(start, MEMORY_DOOMED);
   if (!entry) return;
   entry->object.kind = kind;
@@ -199,25 +191,25 @@ void memory_revive(void *start, MemoryKind kind, size_t size) {
 }
 
 void memory_set_access(const void *address, Access access) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find(address, 1);
   if (entry) entry->object.access = access;
 }
 
 void memory_set_synchronous(const void *address, bool synchronous) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find(address, 1);
   if (entry) entry->object.synchronous = synchronous;
 }
 
 MemoryObject memory_find(const void *address) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find(address, 1);
   return entry ? entry->object : (MemoryObject){0};
 }
 
 bool memory_is_mapped(const void *address, size_t size, Access access) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   for (const char *at = address; (size_t)(at - (const char *)address) < size;) {
     const MemoryObject *mapping = find_mapping(at);
     if (!mapping || mapping->access < access) return false;
@@ -243,7 +235,7 @@ static Status find_notes(const void *address, size_t size, uint64_t **notes) {
 }
 
 Status memory_write_notes(const void *address, size_t size, uint64_t mask, uint64_t bits) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   uint64_t *notes;
   TRY(find_notes(address, size, &notes));
   for (size_t i = 0, count = pages_spanned(address, size); i < count; i++) notes[i] = (notes[i] & ~mask) | bits;
@@ -251,7 +243,7 @@ Status memory_write_notes(const void *address, size_t size, uint64_t mask, uint6
 }
 
 Status memory_read_notes(const void *address, size_t size, uint64_t *all, uint64_t *any) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   uint64_t *notes;
   TRY(find_notes(address, size, &notes));
   *all = *any = notes[0];
@@ -264,13 +256,13 @@ static bool sharing_moves(const Entry *entry) {
 }
 
 bool memory_sharing_moves(const void *start) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find(start, 1);
   return entry && sharing_moves(entry);
 }
 
 Status memory_share(const void *start, MemoryShare *share) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find_start(start, MEMORY_DEVICE);
   if (!entry || !entry->source) return STATUS_INVALID_VALUE;
   const MemoryObject *object = &entry->object;
@@ -287,19 +279,19 @@ Status memory_share(const void *start, MemoryShare *share) {
 }
 
 Status memory_charge(uint32_t ordinal, uint64_t size) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   if (size > limit_of(ordinal) - buffer_bytes[ordinal]) return STATUS_NO_MEMORY;
   buffer_bytes[ordinal] += size;
   return STATUS_OK;
 }
 
 void memory_refund(uint32_t ordinal, uint64_t size) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   buffer_bytes[ordinal] -= size;
 }
 
 uint64_t memory_free_bytes(uint32_t ordinal) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   return limit_of(ordinal) - buffer_bytes[ordinal];
 }
 
@@ -309,7 +301,7 @@ static void drop_spares(void) {
 }
 
 bool memory_keep_low(void) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   if (!atomic_exchange(&kept_low, true)) drop_spares();
   for (const Entry *entry = entries; entry; entry = entry->next)
     if ((entry->object.kind & (MEMORY_DEVICE | MEMORY_MANAGED)) && (uintptr_t)entry->object.start > UINT32_MAX)
@@ -321,7 +313,7 @@ bool memory_is_kept_low(void) { return kept_low; }
 bool memory_has_huge_buffers(void) { return huge_buffers; }
 
 void memory_reset(const Context *context) {
-  LOCK_UNTIL_RETURN;
+  LOCK_UNTIL_RETURN(&lock);
   for (Entry *entry = entries, *next; entry; entry = next) {
     const MemoryObject *object = &entry->object;
     next = entry->next;

@@ -53,6 +53,12 @@ typedef struct MemoryObject {
   bool synchronous; // The program has asked that copies to it never return early.
 } MemoryObject;
 
+// An order in which ranges that overlap are equal.
+static inline int compare_ranges(uintptr_t a, size_t a_size, uintptr_t b, size_t b_size) {
+  if (a < b) return b - a >= a_size ? -1 : 0;
+  return a - b >= b_size;
+}
+
 // `size` is not zero. A variable of POOL_LARGE_BYTES or more starts as zeros.
 Status memory_allocate(Context *context, MemoryKind kind, size_t size, unsigned flags, void **start);
 

@@ -30,6 +30,13 @@ int shared_file_create(size_t size) {
   return moved;
 }
 
+int shared_file_labelled(size_t size, const void *label, size_t label_size) {
+  int file = shared_file_create(size + label_size);
+  if (file < 0 || shared_file_write(file, size, label, label_size)) return file;
+  close(file);
+  return -1;
+}
+
 // The numbers may by now mean a pipe or a terminal, which must not even be opened.
 int shared_file_open(int process, int file) {
   static const char expected[] = "/memfd:" NAME " (deleted)";

@@ -7,6 +7,7 @@
 
 // It starts as zeros, and takes memory only where it is touched.
 int shared_file_create(size_t size);
+int shared_file_labelled(size_t size, const void *label, size_t label_size); // The label follows those bytes.
 int shared_file_duplicate(int file);
 
 // Opens another process's, which the system allows only to the same user.

@@ -1,25 +1,20 @@
 // Stream-ordered allocation, and sharing buffers and pools between processes.
 #include <string.h>
 
-#include "api/driver.h"
-
-// Only the default streams need the thread to have a context.
-#define DRIVER_ON(stream)                                                                                              \
-  DRIVER_AFTER_INIT;                                                                                                   \
-  REQUIRE(context_current() || (uintptr_t)(stream) > (uintptr_t)cudaStreamPerThread, CUDA_ERROR_INVALID_CONTEXT)
+#include "api/driver/forward.h"
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
-  DRIVER_ON(stream);
+  DRIVER_IN_STREAM(stream);
   return cudaMallocAsync((void **)address, size, stream);
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream stream) {
-  DRIVER_ON(stream);
+  DRIVER_IN_STREAM(stream);
   return cudaMallocFromPoolAsync((void **)address, size, pool, stream);
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
-  DRIVER_ON(stream);
+  DRIVER_IN_STREAM(stream);
   return cudaFreeAsync((void *)address, stream);
 }
 

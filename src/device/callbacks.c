@@ -8,14 +8,25 @@ enum { CALLBACK_STACK_BYTES = 8 << 20 };
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER;
 static Stream *waiting, **waiting_end = &waiting;
+static Errand *errands;
 static bool started;
 static _Thread_local bool inside;
 
 static Stream *next_stream(void) {
   pthread_mutex_lock(&lock);
-  while (!waiting) pthread_cond_wait(&arrived, &lock);
+  while (errands || !waiting) {
+    Errand *errand = errands;
+    if (!errand) {
+      pthread_cond_wait(&arrived, &lock);
+      continue;
+    }
+    errands = errand->next;
+    pthread_mutex_unlock(&lock);
+    errand->run(errand);
+    pthread_mutex_lock(&lock);
+  }
   Stream *stream = waiting;
-  waiting = stream->next_callback;
+  waiting = stream->next_held;
   if (!waiting) waiting_end = &waiting;
   pthread_mutex_unlock(&lock);
   return stream;
@@ -36,21 +47,33 @@ static void *serve(void *unused) {
   return unused;
 }
 
-Status callbacks_append(Stream *stream, Call call) {
+Status callbacks_start(void) {
   pthread_t thread;
   pthread_mutex_lock(&lock);
   bool running = started = started || host_start_thread(&thread, CALLBACK_STACK_BYTES, serve, NULL);
   pthread_mutex_unlock(&lock);
-  if (!running) return STATUS_NO_MEMORY;
+  return running ? STATUS_OK : STATUS_NO_MEMORY;
+}
+
+void callbacks_post(Errand *errand) {
+  pthread_mutex_lock(&lock);
+  errand->next = errands;
+  errands = errand;
+  pthread_cond_signal(&arrived);
+  pthread_mutex_unlock(&lock);
+}
+
+Status callbacks_append(Stream *stream, Call call) {
+  TRY(callbacks_start());
   stream_call(stream, OPERATION_CALLBACK, call);
   return STATUS_OK;
 }
 
 void callbacks_take_over(Stream *stream) {
   pthread_mutex_lock(&lock);
-  stream->next_callback = NULL;
+  stream->next_held = NULL;
   *waiting_end = stream;
-  waiting_end = &stream->next_callback;
+  waiting_end = &stream->next_held;
   pthread_cond_signal(&arrived);
   pthread_mutex_unlock(&lock);
 }

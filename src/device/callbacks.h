@@ -2,6 +2,17 @@
 #pragma once
 #include "device/operation.h"
 
+// Starts the thread, unless it is running. This comes before a callback or an errand is made by other means.
+Status callbacks_start(void);
+
+// A call that reaches the program and belongs to no stream. It runs soon.
+typedef struct Errand {
+  void (*run)(struct Errand *errand);
+  struct Errand *next;
+} Errand;
+
+void callbacks_post(Errand *errand);
+
 // Queues a call that reaches the program.
 Status callbacks_append(Stream *stream, Call call);
 

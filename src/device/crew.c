@@ -8,6 +8,7 @@
 #include "device/device.h"
 #include "device/idle.h"
 #include "device/stats.h"
+#include "device/words.h"
 
 enum { CREW_OPEN = 1 << 30, LINGER_NANOSECONDS = 1500, RETURNED_PARTS = 256 };
 
@@ -64,6 +65,10 @@ Operation *crew_begin(Stream *stream, bool linger) {
       return NULL;
     case OPERATION_ACTION: operation->call.run(&operation->call, stream); break;
     case OPERATION_CALLBACK: callbacks_take_over(stream); return NULL;
+    case OPERATION_WORD:
+      if (stream->context->failure || word_try(&operation->word)) break;
+      words_take_over(stream);
+      return NULL;
     case OPERATION_TRANSFER:
     case OPERATION_KERNEL: open_up(stream, operation); return operation;
     }
@@ -133,6 +138,10 @@ void crew_complete(Stream *stream) {
     if (stream->sequel->next(stream->sequel, stream, operation)) return;
     stream->sequel = outer;
   }
+  crew_count_completion(stream);
+}
+
+void crew_count_completion(Stream *stream) {
   uint64_t completed = ++stream->completed, wake_at = stream->wake_at;
   if (!wake_at || completed < wake_at) return;
   stream->wake_at = 0;

@@ -34,5 +34,8 @@ bool crew_leave(Stream *stream);
 void crew_complete(Stream *stream);
 void crew_resign(Stream *stream);
 
+// The end of `crew_complete`: reaches the stream's next milestone, and wakes the host threads that wait for it.
+void crew_count_completion(Stream *stream);
+
 // For the running operation, which it follows before any sequel added earlier. Calls must not overlap.
 void crew_add_sequel(Stream *stream, Sequel *sequel);

@@ -45,10 +45,22 @@ typedef struct Call {
   uint64_t number;
 } Call;
 
+// The comparisons are in the order of the driver's flags. WORD_AT_LEAST is cyclic.
+typedef enum WordAction { WORD_AT_LEAST, WORD_EQUAL, WORD_AND, WORD_NOR, WORD_WRITE, WORD_FENCE } WordAction;
+
+// A write to an aligned word of memory, or a wait until a comparison with it holds.
+typedef struct Word {
+  WordAction action;
+  bool wide; // It has 64 bits, not 32.
+  void *address;
+  uint64_t value;
+} Word;
+
 typedef enum OperationKind {
   OPERATION_WAIT,
   OPERATION_ACTION,   // A brief call of ours, on a worker.
   OPERATION_CALLBACK, // A call that reaches the program and may block, on a thread of its own.
+  OPERATION_WORD,
   OPERATION_TRANSFER,
   OPERATION_KERNEL,
 } OperationKind;
@@ -63,6 +75,7 @@ typedef struct Operation {
   union {
     Milestone awaited;
     Call call;
+    Word word;
     Transfer transfer;
     KernelRun kernel;
   };

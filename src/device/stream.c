@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
+#include "device/capture.h"
 #include "device/device.h"
 #include "device/idle.h"
 #include "device/worker.h"
@@ -23,7 +24,7 @@ HandleTable streams = {.lock = PTHREAD_MUTEX_INITIALIZER, .object_bytes = sizeof
 static Status started;
 static pthread_key_t thread_streams;
 
-static Status create(bool blocking, int priority, Stream **result) {
+static Status create(bool blocking, Stream **result) {
   Stream *stream = (Stream *)handle_create(&streams);
   if (!stream) return STATUS_NO_MEMORY;
   if (!stream->queue) {
@@ -40,7 +41,14 @@ static Status create(bool blocking, int priority, Stream **result) {
   stream->context = context_current();
   stream->legacy_awaited = stream->awaited_by_legacy = 0;
   stream->blocking = blocking;
-  stream->priority = priority;
+  stream->hints = (Hints){0};
+  Stream *legacy = stream->context->legacy;
+  if (legacy) {
+    pthread_mutex_lock(&legacy->lock);
+    Milestone gate = legacy->gate;
+    pthread_mutex_unlock(&legacy->lock);
+    stream_await(stream, gate);
+  }
   *result = stream;
   return STATUS_OK;
 }
@@ -64,15 +72,15 @@ Status stream_legacy(Stream **stream) {
   pthread_once(&once, start);
   TRY(started);
   Stream *made;
-  TRY(create(false, 0, &made));
+  TRY(create(false, &made));
   if (atomic_compare_exchange_strong(&context->legacy, stream, made)) *stream = made;
   else stream_destroy(made);
   return STATUS_OK;
 }
 
-Status stream_create(bool blocking, int priority, Stream **stream) {
+Status stream_create(bool blocking, Stream **stream) {
   TRY(stream_legacy(stream));
-  return create(blocking, priority, stream);
+  return create(blocking, stream);
 }
 
 Status stream_find(Handle handle, Stream **stream) {
@@ -90,12 +98,15 @@ Status stream_of_this_thread(Stream **stream) {
   }
   Handle *own = &handles[context_current()->ordinal];
   if (!stream_find(*own, stream) && (*stream)->context == context_current()) return STATUS_OK;
-  TRY(create(true, 0, stream));
+  TRY(create(true, stream));
   *own = (*stream)->handled.handle;
   return STATUS_OK;
 }
 
-void stream_destroy(Stream *stream) { handle_destroy(&streams, &stream->handled); }
+void stream_destroy(Stream *stream) {
+  if (stream->capture) capture_forget_stream(stream);
+  handle_destroy(&streams, &stream->handled);
+}
 
 static void sleep_until(Milestone milestone) {
   Stream *stream = milestone.stream;
@@ -206,6 +217,24 @@ Status milestone_query(Milestone milestone) {
 Status stream_query(Stream *stream) {
   return milestone_query(stream == stream->context->legacy ? stream_end(stream)
                                                            : (Milestone){stream, stream->submitted});
+}
+
+void stream_await_context(Stream *stream) {
+  for (uint32_t i = 0, count = streams.count; i < count; i++)
+    if (stream_at(i) != stream && stream_at(i)->context == stream->context)
+      stream_await(stream, (Milestone){stream_at(i), stream_at(i)->submitted});
+}
+
+void stream_hold_context(Stream *stream) {
+  Stream *legacy = stream->context->legacy;
+  Milestone gate = stream_end(stream);
+  pthread_mutex_lock(&legacy->lock);
+  legacy->gate = gate;
+  pthread_mutex_unlock(&legacy->lock);
+  for (uint32_t i = 0, count = streams.count; i < count; i++) {
+    Stream *other = stream_at(i);
+    if (other != stream && other->handled.handle && other->context == stream->context) stream_await(other, gate);
+  }
 }
 
 bool streams_are_idle(void) {

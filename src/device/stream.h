@@ -8,14 +8,19 @@
 // As on a GPU, a thread that gets this far ahead of a stream waits.
 enum { STREAM_CAPACITY = 1024 };
 
+// Attributes that tune a GPU and change no result. They are kept as the API spells them, by its numbers.
+enum { HINT_COUNT = 17, HINT_BYTES = 32 };
+typedef struct Hints {
+  uint8_t values[HINT_COUNT][HINT_BYTES];
+} Hints;
+
 // Fields are grouped by who writes them, so that host and worker seldom pass a cache line between them.
 struct Stream {
   Handled handled;
   Context *context;
   Operation *queue;
   void *queue_storage;
-  atomic_bool blocking; // Whether it and the legacy stream wait for each other.
-  int priority;
+  atomic_bool blocking;                    // Whether it and the legacy stream wait for each other.
   _Atomic(struct StreamCapture *) capture; // While its work goes to a graph. See capture.h.
 
   _Alignas(CACHE_LINE_BYTES) pthread_mutex_t lock; // Held while appending.
@@ -43,7 +48,10 @@ struct Stream {
   _Atomic uint64_t returned_count; // Units that were claimed and given back, from `returned_first`.
   uint64_t returned_first;
   pthread_mutex_t returned_lock;
-  Stream *next_callback;
+  Stream *next_held; // By the thread that runs callbacks, or the one that watches words.
+
+  Hints hints;
+  Milestone gate; // Of a legacy stream, under its lock: what new streams of its context wait for.
 };
 
 extern HandleTable streams;
@@ -54,7 +62,7 @@ static inline bool milestone_reached(Milestone milestone) {
 }
 
 // These three are in the calling thread's context.
-Status stream_create(bool blocking, int priority, Stream **stream);
+Status stream_create(bool blocking, Stream **stream);
 Status stream_legacy(Stream **stream);
 Status stream_of_this_thread(Stream **stream);
 
@@ -80,6 +88,12 @@ Status milestone_synchronise(Milestone milestone);
 // The same if the milestone has been reached, and otherwise STATUS_NOT_READY.
 Status milestone_query(Milestone milestone);
 Status stream_query(Stream *stream);
+
+// Makes `stream` wait for all that its context has queued so far.
+void stream_await_context(Stream *stream);
+
+// Makes all later work in the context of `stream` wait for what `stream` has queued so far.
+void stream_hold_context(Stream *stream);
 
 bool streams_are_idle(void);
 void streams_wait(const Context *context);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "device/stream.h"
+#include "device/capture.h"
 
 enum {
   UNIT_BYTES = 256 << 10,
@@ -53,6 +53,8 @@ static bool stage(Transfer *transfer) {
 }
 
 Status transfer_submit(Stream *stream, Transfer transfer, TransferTiming timing) {
+  TRY(capture_check_submission(stream));
+  if (stream->capture) return capture_transfer(stream, &transfer);
   if (total_bytes(&transfer) <= DIRECT_BYTES) {
     Milestone end = stream_end(stream);
     if (timing == TRANSFER_WAITED || milestone_reached(end)) {

@@ -1,5 +1,6 @@
 // Streams, events and host functions.
-#include "api/driver/forward.h"
+#include "api/driver/graphs.h"
+#include "device/graph/capturing.h"
 
 static CUresult get_context(CUstream handle, CUcontext *context, CUgreenCtx *green) {
   Stream *stream;
@@ -8,6 +9,35 @@ static CUresult get_context(CUstream handle, CUcontext *context, CUgreenCtx *gre
   if (green) *green = NULL;
   REQUIRE_VALID(context || green);
   return CUDA_SUCCESS;
+}
+
+// A stream that lasts for this call gathers what the event or the context is to wait for.
+static CUresult order_with_context(CUcontext context, CUevent handle, bool records) {
+  Event *event;
+  Stream *stream;
+  REQUIRE(context, CUDA_ERROR_INVALID_CONTEXT);
+  BORROW_CONTEXT(context);
+  CHECK(api_event(handle, &event));
+  REQUIRE(!records || event_context(event) == borrowed, CUDA_ERROR_INVALID_HANDLE);
+  CHECK(capture_check_context(borrowed));
+  Recording recording = event_latest(event);
+  REQUIRE(records || !capture_check_recording(&recording), CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  CHECK(stream_create(false, &stream));
+  if (records) {
+    stream_await_context(stream);
+    event_record(event, stream);
+  } else {
+    recording_await(&recording, stream);
+    stream_hold_context(stream);
+  }
+  stream_destroy(stream);
+  return CUDA_SUCCESS;
+}
+
+static CUresult open_event(CUevent *event, const CUipcEventHandle *shared) {
+  cudaIpcEventHandle_t same;
+  memcpy(&same, shared, sizeof same);
+  return cudaIpcOpenEventHandle(event, same);
 }
 
 #undef cuStreamDestroy
@@ -34,6 +64,13 @@ FORWARD_STREAM(cuStreamAddCallback, (CUstream stream, CUstreamCallback callback,
                cudaStreamAddCallback(stream, (cudaStreamCallback_t)(void (*)(void))callback, data, flags))
 FORWARD_STREAM(cuLaunchHostFunc, (CUstream stream, CUhostFn function, void *data),
                cudaLaunchHostFunc(stream, function, data))
+FORWARD_STREAM(cuStreamGetAttribute, (CUstream stream, CUstreamAttrID id, CUstreamAttrValue *value),
+               cudaStreamGetAttribute(stream, id, (void *)value))
+FORWARD_STREAM(cuStreamSetAttribute, (CUstream stream, CUstreamAttrID id, const CUstreamAttrValue *value),
+               cudaStreamSetAttribute(stream, id, (const void *)value))
+FORWARD(AFTER_INIT, cuStreamCopyAttributes, (CUstream to, CUstream from), cudaStreamCopyAttributes(to, from))
+FORWARD(AFTER_INIT, cuStreamCopyAttributes_ptsz, (CUstream to, CUstream from),
+        cudaStreamCopyAttributes(per_thread(to), per_thread(from)))
 
 FORWARD(IN_CONTEXT, cuEventCreate, (CUevent *event, unsigned flags), cudaEventCreateWithFlags(event, flags))
 FORWARD(AFTER_INIT, cuEventDestroy_v2, (CUevent event), cudaEventDestroy(event))
@@ -44,6 +81,11 @@ FORWARD(AFTER_INIT, cuEventQuery, (CUevent event), cudaEventQuery(event))
 FORWARD(AFTER_INIT, cuEventSynchronize, (CUevent event), cudaEventSynchronize(event))
 FORWARD(AFTER_INIT, cuEventElapsedTime_v2, (float *milliseconds, CUevent start, CUevent end),
         cudaEventElapsedTime(milliseconds, start, end))
+FORWARD(AFTER_INIT, cuCtxRecordEvent, (CUcontext context, CUevent event), order_with_context(context, event, true))
+FORWARD(AFTER_INIT, cuCtxWaitEvent, (CUcontext context, CUevent event), order_with_context(context, event, false))
+FORWARD(IN_CONTEXT, cuIpcGetEventHandle, (CUipcEventHandle *shared, CUevent event),
+        cudaIpcGetEventHandle((void *)shared, event))
+FORWARD(IN_CONTEXT, cuIpcOpenEventHandle, (CUevent *event, CUipcEventHandle shared), open_event(event, &shared))
 // clang-format on
 
 DRIVER_ALIAS(cuStreamDestroy, cuStreamDestroy_v2);

@@ -1,0 +1,61 @@
+// A graph and all its bodies as one flat program. Each graph is an opening step, its nodes in an order that its edges
+// allow, and a closing step; a node's bodies follow it. Launches share a plan, so it changes only while it has one
+// reference.
+#pragma once
+#include "device/event.h"
+#include "device/graph/graph.h"
+
+typedef struct Step {
+  Work *work;     // An opening step's keeps the graph's user objects, if it has any. A closing step has none.
+  Handle node;    // Zero unless it is a node's.
+  uint32_t next;  // The step that runs after it, unless it is conditional.
+  uint32_t end;   // The first after it and all that it contains.
+  uint32_t parts; // How many bodies a node has, or nodes a graph.
+  // Its range of the plan's edges: the steps that a node depends on, or those of a graph that nothing depends on.
+  uint32_t first_edge, edge_count;
+  bool disabled;
+} Step;
+
+typedef struct Plan {
+  Sequel sequel; // Launches of one executable never overlap, so the running one keeps its state here.
+  struct Progress {
+    uint32_t step, word, ticket;
+    struct Ticket *tickets;
+  } progress;
+  atomic_uint references;
+  VEC(Step) steps;
+  VEC(uint32_t) edges;
+  uint32_t events, memory_nodes, conditionals; // How many such steps it has.
+} Plan;
+
+// The numbers of these two are the APIs'.
+typedef enum PlanProblem { PLAN_FINE, PLAN_FAILED, PLAN_CYCLE, PLAN_BAD_BODY, PLAN_UNUSED_CONDITION = 5 } PlanProblem;
+typedef enum Mismatch {
+  MISMATCH_NONE,
+  MISMATCH_OTHER,
+  MISMATCH_TOPOLOGY,
+  MISMATCH_KIND,
+  MISMATCH_PARAMETERS = 5,
+  MISMATCH_UNSUPPORTED,
+  MISMATCH_FUNCTION,
+  MISMATCH_ATTRIBUTES
+} Mismatch;
+
+// What was wrong, and where if that is known.
+typedef struct Blame {
+  PlanProblem problem;
+  Mismatch mismatch;
+  Handle node, dependency;
+} Blame;
+
+Status plan_create(Graph *graph, Plan **plan, Blame *blame);
+void plan_release(Plan *plan);
+
+// Makes `*plan` one that only the caller refers to, by copying it if need be.
+Status plan_unshare(Plan **plan);
+
+// Whether an executable's node may change from one to the other.
+Mismatch plan_compare_work(const Work *old, const Work *work);
+
+// Gives the graph that opens at step `first` the work of `source`, if the two have the same structure.
+Status plan_update(Plan *plan, uint32_t first, const Plan *source, Blame *blame);

@@ -1,0 +1,159 @@
+#include "device/graph/run.h"
+
+#include "device/capture.h"
+#include "device/crew.h"
+#include "device/idle.h"
+#include "device/transfer.h"
+
+// What an event node means for one launch. That is settled when the launch is queued, as it is for a stream's call.
+typedef struct Ticket {
+  Event *event;
+  Recording recording;
+} Ticket;
+
+static void call_host(const Call *call, Stream *stream) {
+  (void)stream;
+  ((void (*)(void *))call->function)(call->pointer);
+}
+
+static uint32_t choose_body(const Plan *plan, uint32_t index) {
+  const Step *step = &plan->steps.at[index];
+  uint32_t value = step->work->condition->value, body = step->work->branching == BRANCH_SWITCH ? value : !value;
+  if (body >= step->parts) return step->end;
+  for (index++; body; body--) index = plan->steps.at[index].end;
+  return index;
+}
+
+static void pass_mark(const Ticket *ticket) {
+  event_fulfil(ticket->event, &ticket->recording);
+  crew_count_completion(ticket->recording.milestone.stream);
+  idle_pass_on();
+}
+
+// Returns true if it has written an operation.
+static bool take_step(Plan *plan, Stream *stream, Operation *operation) {
+  struct Progress *progress = &plan->progress;
+  uint32_t index = progress->step;
+  const Step *step = &plan->steps.at[index];
+  const Work *work = step->work;
+  progress->step = step->next;
+  if (!work || step->disabled) return false;
+  if (stream->context->failure && work->kind != NODE_RECORD) {
+    // Nothing more runs, but whoever waits for an event must still learn of the failure.
+    progress->ticket += work->kind == NODE_WAIT;
+    if (work->kind == NODE_CONDITIONAL) progress->step = step->end;
+    return false;
+  }
+  switch (work->kind) {
+  case NODE_KERNEL: {
+    uint8_t *parameters = grid_write(operation, &work->kernel.run, work->kernel.parameter_bytes);
+    if (parameters) memcpy(parameters, work->kernel.parameters, work->kernel.parameter_bytes);
+    else context_fail(stream->context, STATUS_NO_MEMORY);
+    return parameters;
+  }
+  case NODE_COPY:
+  case NODE_FILL:
+    operation->kind = OPERATION_TRANSFER;
+    operation->transfer = work->transfer;
+    operation->units = transfer_units(&work->transfer);
+    return operation->units;
+  case NODE_HOST:
+    operation->kind = OPERATION_CALLBACK;
+    operation->call = (Call){call_host, (void (*)(void))work->host.function, work->host.data, 0};
+    return true;
+  case NODE_WORDS:
+    operation->kind = OPERATION_WORD;
+    operation->word = work->words.at[progress->word++];
+    if (progress->word < work->words.count) progress->step = index;
+    else progress->word = 0;
+    return true;
+  case NODE_WAIT: recording_write_wait(&progress->tickets[progress->ticket++].recording, operation); return true;
+  case NODE_RECORD: pass_mark(&progress->tickets[progress->ticket++]); return false;
+  case NODE_CONDITIONAL: progress->step = choose_body(plan, index); return false;
+  default: return false;
+  }
+}
+
+static bool next_operation(Sequel *sequel, Stream *stream, Operation *operation) {
+  Plan *plan = (Plan *)sequel;
+  while (plan->progress.step < plan->steps.count)
+    if (take_step(plan, stream, operation)) return true;
+  free(plan->progress.tickets);
+  plan_release(plan);
+  return false;
+}
+
+static bool is_of_kind(const Step *step, NodeKind one, NodeKind other) {
+  return step->work && (step->work->kind == one || step->work->kind == other);
+}
+
+static void begin(const Call *call, Stream *stream) {
+  Plan *plan = call->pointer;
+  plan->sequel.next = next_operation;
+  plan->progress = (struct Progress){.tickets = (Ticket *)call->number};
+  for (uint32_t i = 0; plan->conditionals && i < plan->steps.count; i++) {
+    const Work *work = plan->steps.at[i].work;
+    if (work && work->kind == NODE_CONDITIONAL && work->condition->has_default)
+      work->condition->value = work->condition->default_value;
+  }
+  crew_add_sequel(stream, &plan->sequel);
+}
+
+bool graph_set_condition(Stream *stream, uint64_t handle, uint32_t value) {
+  Condition *condition = condition_find(handle);
+  const Sequel *sequel = stream->sequel;
+  while (sequel && sequel->next != next_operation) sequel = sequel->outer;
+  if (!condition || !sequel) return false;
+  condition->value = value;
+  return true;
+}
+
+static Status change_lives(const Executable *executable) {
+  const Plan *plan = executable->plan;
+  if (!plan->memory_nodes) return STATUS_OK;
+  LifeChange *changes = malloc(plan->memory_nodes * sizeof *changes);
+  if (!changes) return STATUS_NO_MEMORY;
+  uint32_t count = 0;
+  VEC_EACH (step, &plan->steps)
+    if (is_of_kind(&step, NODE_ALLOCATE, NODE_RELEASE))
+      changes[count++] = (LifeChange){step.work->allocation, step.work->kind == NODE_ALLOCATE};
+  Status status = allocations_change(changes, count, executable->renews_memory);
+  free(changes);
+  return status;
+}
+
+static Status find_events(const Plan *plan, Ticket *ticket) {
+  VEC_EACH (step, &plan->steps)
+    if (is_of_kind(&step, NODE_WAIT, NODE_RECORD) && event_find(step.work->event, &ticket++->event))
+      return STATUS_INVALID_VALUE;
+  return STATUS_OK;
+}
+
+static void settle_events(Executable *executable, Ticket *ticket) {
+  VEC_EACH (step, &executable->plan->steps) {
+    if (!is_of_kind(&step, NODE_WAIT, NODE_RECORD)) continue;
+    ticket->recording =
+        step.work->kind == NODE_WAIT
+            ? event_latest(ticket->event)
+            : event_promise(ticket->event, (Milestone){&executable->marks, ++executable->marks_promised});
+    ticket++;
+  }
+}
+
+Status run_submit(Executable *executable, Stream *stream) {
+  Plan *plan = executable->plan;
+  Ticket *tickets = NULL;
+  if (plan->events && !(tickets = calloc(plan->events, sizeof *tickets))) return STATUS_NO_MEMORY;
+  Status status = tickets ? find_events(plan, tickets) : STATUS_OK;
+  if (status || (status = change_lives(executable))) {
+    free(tickets);
+    return status;
+  }
+  if (executable->last_launch.stream != stream) stream_await(stream, executable->last_launch);
+  Operation *operation = stream_append(stream, OPERATION_ACTION);
+  if (tickets) settle_events(executable, tickets);
+  plan->references++;
+  operation->call = (Call){.run = begin, .pointer = plan, .number = (uintptr_t)tickets};
+  executable->last_launch = stream_submit(stream);
+  return STATUS_OK;
+}

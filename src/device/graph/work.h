@@ -1,0 +1,101 @@
+// What one node of a graph does. It never changes once it is filled in, so graphs, their clones, executables and queued
+// launches share it, each with a reference. Any thread may call.
+#pragma once
+#include "device/graph/allocation.h"
+#include "device/graph/user_object.h"
+#include "device/grid.h"
+
+// With both APIs' numbers.
+typedef enum NodeKind {
+  NODE_KERNEL,
+  NODE_COPY,
+  NODE_FILL,
+  NODE_HOST,
+  NODE_CHILD,
+  NODE_EMPTY,
+  NODE_WAIT,
+  NODE_RECORD,
+  NODE_ALLOCATE = 10,
+  NODE_RELEASE,
+  NODE_WORDS,
+  NODE_CONDITIONAL,
+  NODE_KEEP, // Not a node: it keeps a graph's user objects for an executable.
+} NodeKind;
+
+typedef enum Branching { BRANCH_IF, BRANCH_WHILE, BRANCH_SWITCH } Branching;
+
+// What kernels set and a conditional node tests. A graph that has one runs only once at a time, so the value is here.
+typedef struct Condition {
+  Handled handled;
+  atomic_uint references;
+  Handle graph;
+  bool used, has_default;
+  uint32_t default_value;
+  _Atomic uint32_t value;
+} Condition;
+
+typedef struct Work {
+  atomic_uint references;
+  NodeKind kind;
+  Context *context;
+  union {
+    struct {
+      const void *key; // As the program named it, or NULL if it was captured.
+      GridShape shape;
+      KernelRun run;
+      uint32_t parameter_bytes;
+      uint8_t *parameters;
+      void **arguments; // Each points into `parameters`.
+    } kernel;
+    struct {
+      Transfer transfer; // It may be empty.
+      bool to_device, from_device;
+    };
+    struct {
+      void (*function)(void *data);
+      void *data;
+    } host;
+    Handle event;
+    struct {
+      Allocation *allocation;
+      size_t size;
+    };
+    struct {
+      Word *at;
+      uint32_t count;
+    } words;
+    struct {
+      UserObject **at;
+      uint32_t count;
+    } kept;
+    struct {
+      Condition *condition;
+      Branching branching;
+    };
+  };
+  void *description; // How an API spelled it, for that API to give back. It may be NULL, and is freed with the work.
+  _Alignas(16) uint8_t room[];
+} Work;
+
+// Zeroed but for its kind, the calling thread's context and one reference. The work owns a reference to the allocation,
+// the condition or the user objects that it is given.
+Status work_create(NodeKind kind, size_t room, Work **work);
+
+// `arguments` may be NULL only if the kernel has no parameters.
+Status work_kernel(Context *context, Kernel *kernel, const GridShape *shape, void *const *arguments, Work **work);
+Status work_transfer(NodeKind kind, const Transfer *transfer, Work **work);
+Status work_host(void (*function)(void *), void *data, Work **work);
+Status work_event(NodeKind kind, Handle event, Work **work);
+Status work_words(const Word *words, uint32_t count, Work **work);
+
+// The same launch, prepared anew.
+Status work_reshape(const Work *old, const GridShape *shape, Work **work);
+
+// These take NULL too.
+Work *work_retain(Work *work);
+void work_release(Work *work);
+
+// It starts with one reference. NULL if memory runs out.
+Condition *condition_create(Handle graph, bool has_default, uint32_t default_value);
+Condition *condition_find(Handle handle);
+void condition_release(Condition *condition);

@@ -320,29 +320,44 @@ static void an_observer_sees_operands_results_and_masks(void **state) {
   ir_module_destroy(module);
 }
 
-static uint64_t times_nine(uint32_t thread) { return 9ULL * thread; }
-
-// nvcc cannot write an alias, so this one test starts from PTX.
-static void an_alias_is_its_function(void **state) {
-  (void)state;
+// For what nvcc cannot write. The body turns the thread's rank, t, into its output, r.
+static void expect_of_ptx(const char *declarations, const char *body, uint64_t (*wanted)(uint32_t thread)) {
   char text[1024];
-  int size =
-      snprintf(text, sizeof text,
-               ".version 8.0\n.target sm_80\n.address_size 64\n"
-               ".func (.reg .u32 y) triple(.reg .u32 x) { mul.lo.u32 y, x, 3; ret; }\n"
-               ".func (.reg .u32 y) other(.reg .u32 x);\n.alias other, triple;\n"
-               ".entry k() { .reg .u32 t, r; .reg .u64 p; mov.u32 t, %%tid.x; call (r), other, (t);\n"
-               "shape: .callprototype (.reg .u32 _) _ (.reg .u32 _); mov.u64 p, other; call (r), p, (r), shape;\n"
-               "mad.wide.u32 p, t, 8, %p; st.global.u32 [p], r; }",
-               (void *)out);
+  int size = snprintf(text, sizeof text,
+                      ".version 6.3\n.target sm_60\n.address_size 64\n%s\n"
+                      ".entry k() { .reg .u32 t, r; .reg .u64 p; mov.u32 t, %%tid.x; %s\n"
+                      "mad.wide.u32 p, t, 8, %p; st.global.u32 [p], r; }",
+                      declarations, body, (void *)out);
   Error error;
-  PtxModule *source = ptx_parse(text, (size_t)size, "alias.ptx", &error);
+  PtxModule *source = ptx_parse(text, (size_t)size, "test.ptx", &error);
   module = source ? ptx_lower(source, source->kernels.at, &error) : NULL;
   if (!module) fail_msg("%s", error.message);
   ptx_destroy(source);
-  one_block_launch(40, 1, 1);
+  one_block_launch(64, 1, 1);
   b->block = NULL;
-  expect_outputs(times_nine);
+  expect_outputs(wanted);
+}
+
+static uint64_t times_nine(uint32_t thread) { return 9ULL * thread; }
+
+static void an_alias_is_its_function(void **state) {
+  (void)state;
+  expect_of_ptx(".func (.reg .u32 y) triple(.reg .u32 x) { mul.lo.u32 y, x, 3; ret; }"
+                ".func (.reg .u32 y) other(.reg .u32 x); .alias other, triple;",
+                "call (r), other, (t); shape: .callprototype (.reg .u32 _) _ (.reg .u32 _);"
+                "mov.u64 p, other; call (r), p, (r), shape;",
+                times_nine);
+}
+
+static uint64_t among_even_lanes(uint32_t thread) { return thread % 2 ? 0 : 0x55555555 + (thread ^ 2) + 1; }
+
+static void shuffles_and_votes_without_sync_take_the_lanes_that_are_there(void **state) {
+  (void)state;
+  expect_of_ptx("",
+                ".reg .pred odd, all; .reg .u32 other; and.b32 r, t, 1; setp.ne.u32 odd, r, 0; mov.u32 r, 0;"
+                "@odd bra done; vote.ballot.b32 r, !odd; shfl.bfly.b32 other, t, 2, 31; add.u32 r, r, other;"
+                "vote.all.pred all, !odd; @all add.u32 r, r, 1; done:",
+                among_even_lanes);
 }
 
 int main(void) {
@@ -355,6 +370,7 @@ int main(void) {
       cmocka_unit_test(atomics_apply_in_lane_order),
       cmocka_unit_test(an_observer_sees_operands_results_and_masks),
       cmocka_unit_test(an_alias_is_its_function),
+      cmocka_unit_test(shuffles_and_votes_without_sync_take_the_lanes_that_are_there),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,8 @@
 #include "jit/emit/llvm.h"
 #include "jit/plan/plan.h"
 
-enum { MAX_PARTS = MAX_RUNS * (1 + MAX_WRAPS), SCRATCH_LANES = 3, SCRATCH_COLUMNS, SCRATCH_COUNT };
+enum { MAX_PARTS = MAX_RUNS * (1 + MAX_WRAPS) };
+enum { SCRATCH_LANES = 3, SCRATCH_COLUMNS, SCRATCH_COUNT };
 
 // What `parts` holds follows from the shape:
 //   runs      for each run, its first lane's value, then the i32 that each wrap had there; nothing if known

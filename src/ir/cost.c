@@ -1,7 +1,8 @@
 #include "ir/cost.h"
 
 unsigned ir_cost(const IrInst *inst) {
-  if (ir_has(inst, IR_ROUNDS) && inst->mode != IR_NEAREST && inst->op != IR_FROUND) return 30;
+  if (ir_has(inst, IR_ROUNDS) && inst->mode != IR_NEAREST && inst->op != IR_FROUND)
+    return inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL ? 10 : 30;
   switch (inst->op) {
   case IR_PHI:
   case IR_RESULT:

@@ -1,5 +1,6 @@
 // The operations of ir/evaluate.h in LLVM's terms. Where LLVM leaves a case undefined, it is dealt with here.
 #include "ir/evaluate.h"
+#include "jit/emit/directed.h"
 #include "jit/emit/emit.h"
 
 LLVMIntPredicate int_predicate(IrIntCondition condition) {
@@ -144,7 +145,10 @@ Ref emit_arithmetic(Emitter *e, const IrInst *inst, const Ref *operands) {
   Code *code = e->code;
   Ref a = operands[0], b = operands[1], c = operands[2];
   if (inst->op == IR_FROUND) return INTRINSIC(code, roundings[inst->mode], a);
-  if (ir_has(inst, IR_ROUNDS) && inst->mode != IR_NEAREST) return evaluate(e, inst, operands, "directed rounding");
+  if (ir_has(inst, IR_ROUNDS) && inst->mode != IR_NEAREST) {
+    Ref result = emit_directed(code, inst, a, b);
+    return result ? result : evaluate(e, inst, operands, "directed rounding");
+  }
   if (intrinsics[inst->op])
     return intrinsic(code, intrinsics[inst->op], 1, (Type[]){LLVMTypeOf(a)}, inst->arg_count, (Ref[]){a, b, c});
   if (opcodes[inst->op])

@@ -203,7 +203,12 @@ static inline uint64_t random_element(const Type *type) {
   if (choice == 0) return edge(type, random_below(EDGES));
   if (type->kind == REAL) return random_real(type);
   if (choice <= 2) return random_below(choice == 1 ? 70 : 20) - (choice == 1 ? 0 : UINT64_C(10));
-  return choice <= 4 ? sparse(type->bits) : random_bits();
+  if (choice == 3) { // At or beside a tie of some float.
+    uint64_t odd = random_bits() >> (63 - (int[]){8, 11, 24, 53}[random_below(4)]) | 1;
+    odd <<= random_below(65 - bit_length(odd));
+    return odd + random_below(3) - 1;
+  }
+  return choice <= 5 ? sparse(type->bits) : random_bits();
 }
 
 // Every pair of edges comes first. Later, a source is sometimes close to the one before it, or to its negative.

@@ -190,6 +190,7 @@ cudaError_t cudaCtxResetPersistingL2Cache(void) { return api_finish(context_ente
 
 cudaError_t api_synchronise_context(Context *context) {
   CHECK(device_check_caller());
+  CHECK(capture_check_context(context));
   CHECK(capture_check_unsafe_call());
   return api_finish(context_synchronise(context));
 }

@@ -15,7 +15,8 @@ static bool locate(const Pitched *box, const Transfer *transfer, MemoryObject *o
       __builtin_add_overflow(slices, rows, &span) || __builtin_add_overflow(span, transfer->width, &span))
     return false;
   *object = memory_find(box->start);
-  return object->kind ? memory_holds(*object, box->start, span) : span <= PTRDIFF_MAX;
+  if (!object->kind) return span <= PTRDIFF_MAX;
+  return box == &transfer->to ? memory_takes(*object, box->start, span) : memory_holds(*object, box->start, span);
 }
 
 static Pitched moved(Pitched box, struct cudaPos at) {
@@ -83,6 +84,7 @@ cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   TRY(copy_resolve(copy, &resolved));
   if (transfer_is_empty(&resolved.transfer)) return cudaSuccess;
   TransferTiming timing = copy_timing(resolved.to.kind, resolved.from.kind, queueing.asynchronous);
+  if (queueing.brief_source && timing == TRANSFER_QUEUED) timing = TRANSFER_STAGED;
   // A synchronous copy is ordered with the earlier and later work of each device whose memory it touches.
   const MemoryObject *ends[] = {&resolved.to, &resolved.from};
   for (int i = 0; i < 2 && !queueing.asynchronous; i++) {

@@ -31,10 +31,11 @@ static inline struct cudaMemcpy3DParms copy_1d_as_3d(void *to, const void *from,
 typedef struct Queueing {
   cudaStream_t stream;
   bool asynchronous;
+  bool brief_source; // It must have been read when the call returns, whatever memory it is in.
 } Queueing;
 
-static inline Queueing waiting_on(cudaStream_t stream) { return (Queueing){stream, false}; }
-static inline Queueing queued_on(cudaStream_t stream) { return (Queueing){stream, true}; }
+static inline Queueing waiting_on(cudaStream_t stream) { return (Queueing){stream, false, false}; }
+static inline Queueing queued_on(cudaStream_t stream) { return (Queueing){stream, true, false}; }
 
 // One end of a copy: a place in an array, or else in memory. `at.x` is in bytes.
 typedef struct CopyEnd {
@@ -75,3 +76,10 @@ cudaError_t copy_1d(CopyEnd to, CopyEnd from, size_t size, enum cudaMemcpyKind k
 cudaError_t fill_2d(void *to, size_t pitch, uint32_t value, size_t element_bytes, size_t width, size_t height,
                     Queueing queueing);
 cudaError_t fill_3d(struct cudaPitchedPtr to, int value, struct cudaExtent extent, Queueing queueing);
+
+// Batches, with the arguments of CUDA 12. `failed` may be NULL.
+cudaError_t copy_batch(void *const *to, const void *const *from, const size_t *sizes, size_t count,
+                       const struct cudaMemcpyAttributes *attributes, const size_t *first_copies,
+                       size_t attribute_count, size_t *failed, cudaStream_t stream);
+cudaError_t copy_batch_3d(size_t count, const struct cudaMemcpy3DBatchOp *copies, size_t *failed,
+                          unsigned long long flags, cudaStream_t stream);

@@ -3,9 +3,7 @@
 #pragma once
 #include "device/context.h"
 #include "device/operation.h"
-#include "exec/texel.h"
-
-enum { MAX_ARRAY_LEVELS = 18 };
+#include "exec/texture.h"
 
 typedef struct ArrayShape {
   TexelFormat format;
@@ -21,7 +19,7 @@ typedef struct Array {
   Pitched texels;
   struct Array *whole;  // The mipmapped array of which this is a level, and with which it goes.
   uint32_t level_count; // 0 unless it is mipmapped.
-  struct Array *levels[MAX_ARRAY_LEVELS];
+  struct Array *levels[MAX_TEXTURE_LEVELS];
 } Array;
 
 // The number of texels along an axis, which is at least 1.

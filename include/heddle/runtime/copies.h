@@ -1,5 +1,6 @@
 // Copies and fills, in the runtime API. Include <cuda_runtime_api.h>, not this.
 #pragma once
+#include "locations.h"
 
 #ifdef __cplusplus
 #define HEDDLE_DEFAULT(value) = value
@@ -110,9 +111,6 @@ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, s
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent);
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
                               cudaStream_t stream HEDDLE_DEFAULT(0));
-
-// Batches name locations as allocations do, and those use the types above.
-#include "memory.h"
 
 enum cudaMemcpyFlags { cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute };
 

@@ -1,0 +1,25 @@
+"""A mistake with a texture, a surface or an array is an error that names it, never a crash."""
+
+import pytest
+from support import assert_one_message, nvcc
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "phrase"),
+    [
+        ("stale", "cudaErrorIllegalAddress", "texture"),
+        ("made-up", "cudaErrorIllegalAddress", "texture"),
+        ("surface", "cudaErrorIllegalAddress", "texture"),
+        ("reset", "cudaErrorIllegalAddress", "texture"),
+        ("outside", "cudaErrorIllegalAddress", "outside a surface"),
+        ("elements", "cudaErrorIllegalAddress", "counts bytes"),
+        ("compressed", "cudaErrorNotSupported", "block-compressed"),
+        ("sparse", "cudaErrorNotSupported", "sparse arrays"),
+        ("lost-array", "cudaErrorInvalidResourceHandle", None),
+    ],
+)
+def test_a_mistake(heddle, mistake, error, phrase):
+    done = heddle("run", nvcc("texture_mistakes.cu"), mistake)
+    assert done.stdout == error + "\n"
+    if phrase:
+        assert_one_message(done, phrase)

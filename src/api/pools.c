@@ -233,9 +233,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t handle) {
   MemoryObject object = memory_find(pointer);
   REQUIRE_VALID(object.pool || (object.kind & (MEMORY_DEVICE | MEMORY_GRAPH)));
   if (object.kind != MEMORY_GRAPH) return memory_free_pooled(pointer, stream);
-  // The graph may be launched again as soon as this returns, and must then find its memory free.
-  CHECK(milestone_synchronise(stream_end(stream)));
-  REQUIRE_VALID(graph_release_allocation(pointer));
+  REQUIRE_VALID(graph_release_allocation_in(stream, pointer));
   return cudaSuccess;
 }
 

@@ -10,7 +10,8 @@
 #include "device/pool.h"
 #include "device/shared_file.h"
 
-enum { HEAP_ALIGNMENT = 16, POOL_DEVICE = 0, POOL_HEAP, POOL_OTHER, POOL_COUNT };
+enum { HEAP_ALIGNMENT = 16 };
+enum { POOL_DEVICE, POOL_HEAP, POOL_OTHER, POOL_COUNT };
 _Static_assert(MEMORY_ALIGNMENT / POOL_TRAILER_SHARE == sizeof(uint64_t), "a trailer has a token for each buffer");
 
 typedef struct Entry {

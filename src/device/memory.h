@@ -28,7 +28,7 @@ typedef enum MemoryKind {
 
 enum { MEMORY_ALIGNMENT = 256, MEMORY_PITCH_ALIGNMENT = 512 };
 
-typedef enum Access { ACCESS_NONE, ACCESS_READ, ACCESS_ALL = 3 } Access;
+typedef enum Access { ACCESS_NONE = 0, ACCESS_READ = 1, ACCESS_ALL = 3 } Access;
 
 // An Access for each device, in two bits by ordinal, and then the host's.
 typedef uint64_t Grants;

@@ -2,12 +2,12 @@
 #pragma once
 
 enum cudaMemLocationType {
-  cudaMemLocationTypeInvalid,
+  cudaMemLocationTypeInvalid = 0,
   cudaMemLocationTypeNone = 0,
-  cudaMemLocationTypeDevice,
-  cudaMemLocationTypeHost,
-  cudaMemLocationTypeHostNuma,
-  cudaMemLocationTypeHostNumaCurrent
+  cudaMemLocationTypeDevice = 1,
+  cudaMemLocationTypeHost = 2,
+  cudaMemLocationTypeHostNuma = 3,
+  cudaMemLocationTypeHostNumaCurrent = 4
 };
 
 struct cudaMemLocation {
@@ -15,7 +15,11 @@ struct cudaMemLocation {
   int id;
 };
 
-enum cudaMemAccessFlags { cudaMemAccessFlagsProtNone, cudaMemAccessFlagsProtRead, cudaMemAccessFlagsProtReadWrite = 3 };
+enum cudaMemAccessFlags {
+  cudaMemAccessFlagsProtNone = 0,
+  cudaMemAccessFlagsProtRead = 1,
+  cudaMemAccessFlagsProtReadWrite = 3
+};
 
 struct cudaMemAccessDesc {
   struct cudaMemLocation location;

@@ -7,16 +7,16 @@
 #define cudaMemPoolCreateUsageHwDecompress 0x2
 
 enum cudaMemAllocationType {
-  cudaMemAllocationTypeInvalid,
-  cudaMemAllocationTypePinned,
-  cudaMemAllocationTypeManaged,
+  cudaMemAllocationTypeInvalid = 0,
+  cudaMemAllocationTypePinned = 1,
+  cudaMemAllocationTypeManaged = 2,
   cudaMemAllocationTypeMax = 0x7fffffff
 };
 
 enum cudaMemAllocationHandleType {
-  cudaMemHandleTypeNone,
-  cudaMemHandleTypePosixFileDescriptor,
-  cudaMemHandleTypeWin32,
+  cudaMemHandleTypeNone = 0,
+  cudaMemHandleTypePosixFileDescriptor = 1,
+  cudaMemHandleTypeWin32 = 2,
   cudaMemHandleTypeWin32Kmt = 4,
   cudaMemHandleTypeFabric = 8
 };

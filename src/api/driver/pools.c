@@ -3,112 +3,47 @@
 
 #include "api/driver/forward.h"
 
-CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
-  DRIVER_IN_STREAM(stream);
-  return cudaMallocAsync((void **)address, size, stream);
-}
-
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream stream) {
-  DRIVER_IN_STREAM(stream);
-  return cudaMallocFromPoolAsync((void **)address, size, pool, stream);
-}
-
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
-  DRIVER_IN_STREAM(stream);
-  return cudaFreeAsync((void *)address, stream);
-}
-
-CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice ordinal) {
-  DRIVER_AFTER_INIT;
-  return cudaDeviceGetDefaultMemPool(pool, ordinal);
-}
-
-CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice ordinal) {
-  DRIVER_AFTER_INIT;
-  return cudaDeviceGetMemPool(pool, ordinal);
-}
-
-CUresult cuDeviceSetMemPool(CUdevice ordinal, CUmemoryPool pool) {
-  DRIVER_AFTER_INIT;
-  return cudaDeviceSetMemPool(ordinal, pool);
-}
-
-CUresult cuMemGetDefaultMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type) {
-  DRIVER_AFTER_INIT;
-  return cudaMemGetDefaultMemPool(pool, (struct cudaMemLocation *)location, type);
-}
-
-CUresult cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type) {
-  DRIVER_AFTER_INIT;
-  return cudaMemGetMemPool(pool, (struct cudaMemLocation *)location, type);
-}
-
-CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool) {
-  DRIVER_AFTER_INIT;
-  return cudaMemSetMemPool((struct cudaMemLocation *)location, type, pool);
-}
-
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolCreate(pool, (const struct cudaMemPoolProps *)properties);
-}
-
-CUresult cuMemPoolDestroy(CUmemoryPool pool) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolDestroy(pool);
-}
-
-CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept_bytes) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolTrimTo(pool, kept_bytes);
-}
-
-CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolGetAttribute(pool, attribute, value);
-}
-
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolSetAttribute(pool, attribute, value);
-}
-
-CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *location) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolGetAccess((enum cudaMemAccessFlags *)flags, pool, (struct cudaMemLocation *)location);
-}
-
-CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *grants, size_t count) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolSetAccess(pool, (const struct cudaMemAccessDesc *)grants, count);
-}
-
-CUresult cuMemPoolExportToShareableHandle(void *file, CUmemoryPool pool, CUmemAllocationHandleType type,
-                                          unsigned long long flags) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolExportToShareableHandle(file, pool, type, flags != 0);
-}
-
-CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool *pool, void *file, CUmemAllocationHandleType type,
-                                            unsigned long long flags) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolImportFromShareableHandle(pool, file, type, flags != 0);
-}
-
-CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData *data, CUdeviceptr address) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolExportPointer((struct cudaMemPoolPtrExportData *)data, (void *)address);
-}
-
-CUresult cuMemPoolImportPointer(CUdeviceptr *address, CUmemoryPool pool, CUmemPoolPtrExportData *data) {
-  DRIVER_AFTER_INIT;
-  return cudaMemPoolImportPointer((void **)address, pool, (struct cudaMemPoolPtrExportData *)data);
-}
-
-CUresult cuIpcGetMemHandle(CUipcMemHandle *handle, CUdeviceptr address) {
-  DRIVER_IN_CONTEXT;
-  return cudaIpcGetMemHandle((cudaIpcMemHandle_t *)handle, (void *)address);
-}
+// clang-format off
+FORWARD_STREAM(cuMemAllocAsync, (CUdeviceptr *address, size_t size, CUstream stream),
+               cudaMallocAsync((void **)address, size, stream))
+FORWARD_STREAM(cuMemAllocFromPoolAsync, (CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream stream),
+               cudaMallocFromPoolAsync((void **)address, size, pool, stream))
+FORWARD_STREAM(cuMemFreeAsync, (CUdeviceptr address, CUstream stream), cudaFreeAsync((void *)address, stream))
+FORWARD(AFTER_INIT, cuDeviceGetDefaultMemPool, (CUmemoryPool *pool, CUdevice ordinal),
+        cudaDeviceGetDefaultMemPool(pool, ordinal))
+FORWARD(AFTER_INIT, cuDeviceGetMemPool, (CUmemoryPool *pool, CUdevice ordinal), cudaDeviceGetMemPool(pool, ordinal))
+FORWARD(AFTER_INIT, cuDeviceSetMemPool, (CUdevice ordinal, CUmemoryPool pool), cudaDeviceSetMemPool(ordinal, pool))
+FORWARD(AFTER_INIT, cuMemGetDefaultMemPool, (CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type),
+        cudaMemGetDefaultMemPool(pool, (struct cudaMemLocation *)location, type))
+FORWARD(AFTER_INIT, cuMemGetMemPool, (CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type),
+        cudaMemGetMemPool(pool, (struct cudaMemLocation *)location, type))
+FORWARD(AFTER_INIT, cuMemSetMemPool, (CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool),
+        cudaMemSetMemPool((struct cudaMemLocation *)location, type, pool))
+FORWARD(AFTER_INIT, cuMemPoolCreate, (CUmemoryPool *pool, const CUmemPoolProps *properties),
+        cudaMemPoolCreate(pool, (const struct cudaMemPoolProps *)properties))
+FORWARD(AFTER_INIT, cuMemPoolDestroy, (CUmemoryPool pool), cudaMemPoolDestroy(pool))
+FORWARD(AFTER_INIT, cuMemPoolTrimTo, (CUmemoryPool pool, size_t kept_bytes), cudaMemPoolTrimTo(pool, kept_bytes))
+FORWARD(AFTER_INIT, cuMemPoolGetAttribute, (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
+        cudaMemPoolGetAttribute(pool, attribute, value))
+FORWARD(AFTER_INIT, cuMemPoolSetAttribute, (CUmemoryPool pool, CUmemPool_attribute attribute, void *value),
+        cudaMemPoolSetAttribute(pool, attribute, value))
+FORWARD(AFTER_INIT, cuMemPoolGetAccess, (CUmemAccess_flags *flags, CUmemoryPool pool, CUmemLocation *location),
+        cudaMemPoolGetAccess((enum cudaMemAccessFlags *)flags, pool, (struct cudaMemLocation *)location))
+FORWARD(AFTER_INIT, cuMemPoolSetAccess, (CUmemoryPool pool, const CUmemAccessDesc *grants, size_t count),
+        cudaMemPoolSetAccess(pool, (const struct cudaMemAccessDesc *)grants, count))
+FORWARD(AFTER_INIT, cuMemPoolExportToShareableHandle, (void *file, CUmemoryPool pool, CUmemAllocationHandleType type,
+         unsigned long long flags),
+        cudaMemPoolExportToShareableHandle(file, pool, type, flags != 0))
+FORWARD(AFTER_INIT, cuMemPoolImportFromShareableHandle, (CUmemoryPool *pool, void *file, CUmemAllocationHandleType type,
+         unsigned long long flags),
+        cudaMemPoolImportFromShareableHandle(pool, file, type, flags != 0))
+FORWARD(AFTER_INIT, cuMemPoolExportPointer, (CUmemPoolPtrExportData *data, CUdeviceptr address),
+        cudaMemPoolExportPointer((struct cudaMemPoolPtrExportData *)data, (void *)address))
+FORWARD(AFTER_INIT, cuMemPoolImportPointer, (CUdeviceptr *address, CUmemoryPool pool, CUmemPoolPtrExportData *data),
+        cudaMemPoolImportPointer((void **)address, pool, (struct cudaMemPoolPtrExportData *)data))
+FORWARD(IN_CONTEXT, cuIpcGetMemHandle, (CUipcMemHandle *handle, CUdeviceptr address),
+        cudaIpcGetMemHandle((cudaIpcMemHandle_t *)handle, (void *)address))
+// clang-format on
 
 CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigned flags) {
   DRIVER_IN_CONTEXT;
@@ -120,14 +55,6 @@ CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigne
 #undef cuIpcOpenMemHandle
 DRIVER_ALIAS(cuIpcOpenMemHandle, cuIpcOpenMemHandle_v2);
 
-CUresult cuIpcCloseMemHandle(CUdeviceptr address) {
-  DRIVER_IN_CONTEXT;
-  return cudaIpcCloseMemHandle((void *)address);
-}
-
 // clang-format off
-PER_THREAD(cuMemAllocAsync, (CUdeviceptr *address, size_t size, CUstream stream), (address, size, stream))
-PER_THREAD(cuMemAllocFromPoolAsync, (CUdeviceptr *address, size_t size, CUmemoryPool pool, CUstream stream), (address,
-           size, pool, stream))
-PER_THREAD(cuMemFreeAsync, (CUdeviceptr address, CUstream stream), (address, stream))
+FORWARD(IN_CONTEXT, cuIpcCloseMemHandle, (CUdeviceptr address), cudaIpcCloseMemHandle((void *)address))
 // clang-format on

@@ -15,10 +15,14 @@ __global__ void add_when(volatile int *gate, int *cell, int amount) {
   *cell += amount;
 }
 
-static int read(const void *cell) {
+static int get(const void *cell) {
   int value;
   CUDA(cudaMemcpy(&value, cell, 4, cudaMemcpyDefault));
   return value;
+}
+
+static cudaError_t put(CUdeviceptr to, const int *from, size_t size) {
+  return cudaMemcpy((void *)to, from, size, cudaMemcpyHostToDevice);
 }
 
 static uint64_t fact(CUpointer_attribute attribute, const void *pointer) {
@@ -148,7 +152,7 @@ static void pools(cudaStream_t stream, cudaStream_t other) {
   CUDA(cudaMemPoolDestroy(pool));
   CUDA(cudaDeviceGetMemPool(&current, 0) | cudaMemset(cell, 1, 4));
   EXPECT(current, standard);
-  EXPECT(read(cell), 0x01010101);
+  EXPECT(get(cell), 0x01010101);
   CUDA(cudaFree(cell) | cudaFreeHost(gate));
   EXPECT(cudaFreeAsync(cell, stream), cudaErrorInvalidValue);
 }
@@ -177,10 +181,10 @@ static void virtual_memory() {
   EXPECT(fact(CU_POINTER_ATTRIBUTE_RANGE_SIZE, (void *)start), 3 * size);
 
   // The two mappings make a ring.
-  CUDA(cuMemcpyHtoD(start + size - 4, pair, 8));
+  CUDA(put(start + size - 4, pair, 8));
   add_when<<<1, 1>>>(nullptr, (int *)start, 10);
-  EXPECT(read((void *)(start + size)) * 10 + read((void *)(start + 2 * size - 4)), 165);
-  EXPECT(cuMemcpyHtoD(start + 2 * size - 4, pair, 8), CUDA_ERROR_INVALID_VALUE);
+  EXPECT(get((void *)(start + size)) * 10 + get((void *)(start + 2 * size - 4)), 165);
+  EXPECT(put(start + 2 * size - 4, pair, 8), cudaErrorInvalidValue);
   CUDA(cuMemUnmap(start, 2 * size));
 
   properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_NONE;
@@ -188,13 +192,13 @@ static void virtual_memory() {
   CUDA(cuMemMap(start, size, 0, retained, 0) | cuMemMap(start + size, size, 0, handle, 0) |
        cuMemMap(start + 2 * size, size, 0, handle, 0));
   CUDA(cuMemSetAccess(start, 3 * size, &grant, 1));
-  CUDA(cuMemcpyHtoD(start + size, pair, 4));
-  EXPECT(read((void *)start) * 10 + read((void *)(start + 2 * size)), 165);
+  CUDA(put(start + size, pair, 4));
+  EXPECT(get((void *)start) * 10 + get((void *)(start + 2 * size)), 165);
   unsigned long long flags;
   grant.flags = CU_MEM_ACCESS_FLAGS_PROT_READ;
   CUDA(cuMemSetAccess(start, size, &grant, 1));
   CUDA(cuMemGetAccess(&flags, &grant.location, start));
-  EXPECT(flags * 100 + read((void *)start), 116);
+  EXPECT(flags * 100 + get((void *)start), 116);
   add_when<<<1, 1>>>(nullptr, (int *)start, 1);
   EXPECT(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
 }

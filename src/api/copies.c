@@ -2,6 +2,7 @@
 #include "api/copies.h"
 
 #include "device/array.h"
+#include "device/capture.h"
 #include "device/module.h"
 #include "device/transfer.h"
 
@@ -73,6 +74,11 @@ static TransferTiming copy_timing(MemoryKind to, MemoryKind from, bool asynchron
   return from ? TRANSFER_QUEUED : TRANSFER_STAGED;
 }
 
+static Status find_stream(Queueing queueing, Stream **stream) {
+  TRY(api_stream(queueing.stream, stream));
+  return queueing.asynchronous ? STATUS_OK : capture_check_wait(*stream);
+}
+
 static bool is_on_other_device(const MemoryObject *object, const Stream *stream) {
   return (object->kind & MEMORY_DEVICE_ONLY) && object->context && object->context->ordinal != stream->context->ordinal;
 }
@@ -80,7 +86,7 @@ static bool is_on_other_device(const MemoryObject *object, const Stream *stream)
 cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   Stream *stream;
   ResolvedCopy resolved;
-  CHECK(api_stream(queueing.stream, &stream));
+  CHECK(find_stream(queueing, &stream));
   TRY(copy_resolve(copy, &resolved));
   if (transfer_is_empty(&resolved.transfer)) return cudaSuccess;
   TransferTiming timing = copy_timing(resolved.to.kind, resolved.from.kind, queueing.asynchronous);
@@ -88,9 +94,9 @@ cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   // A synchronous copy is ordered with the earlier and later work of each device whose memory it touches.
   const MemoryObject *ends[] = {&resolved.to, &resolved.from};
   for (int i = 0; i < 2 && !queueing.asynchronous; i++) {
-    if (!is_on_other_device(ends[i], stream)) continue;
-    CHECK(context_synchronise(ends[i]->context));
-    timing = TRANSFER_WAITED;
+    bool foreign = is_on_other_device(ends[i], stream);
+    if (foreign) CHECK(context_synchronise(ends[i]->context));
+    if (foreign || ends[i]->synchronous) timing = TRANSFER_WAITED;
   }
   return api_finish(transfer_submit(stream, resolved.transfer, timing));
 }
@@ -156,10 +162,10 @@ static cudaError_t submit_fill(Fill fill, Queueing queueing) {
   Stream *stream;
   Transfer transfer = {0};
   MemoryObject object = {0};
-  CHECK(api_stream(queueing.stream, &stream));
+  CHECK(find_stream(queueing, &stream));
   TRY(resolve_fill(fill, &transfer, &object));
   if (transfer_is_empty(&transfer)) return cudaSuccess;
-  bool waits = !queueing.asynchronous && !(object.kind & MEMORY_DEVICE_ONLY);
+  bool waits = !queueing.asynchronous && (object.synchronous || !(object.kind & MEMORY_DEVICE_ONLY));
   return api_finish(transfer_submit(stream, transfer, waits ? TRANSFER_WAITED : TRANSFER_QUEUED));
 }
 

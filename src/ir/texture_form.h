@@ -37,7 +37,8 @@ typedef enum TextureQuery {
 // X(name). Each takes four bits of the builtin's form.
 #define TEXTURE_FORM_FIELDS(X)                                                                                         \
   X(action)                                                                                                            \
-  X(detail) X(level) X(layered) X(cube) X(offsets) X(bounds) X(value_bytes) X(values) X(axes) X(integers) X(formatted) \
+  X(detail)                                                                                                            \
+  X(level) X(layered) X(cube) X(offsets) X(bounds) X(value_bytes) X(values) X(axes) X(integers) X(formatted)           \
       X(is_signed)
 
 typedef struct TextureForm {

@@ -67,7 +67,7 @@ bool shared_file_adopt(int file, char *pages, size_t size) {
     bool is_blank = !*piece && !memcmp(piece, piece + 1, length - 1);
     if (!is_blank && !shared_file_write(file, done, piece, length)) return false;
   }
-  return mmap(pages, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == pages;
+  return size && mmap(pages, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == pages;
 }
 
 uint64_t shared_file_token(void) {

@@ -128,6 +128,10 @@ def test_a_missing_instruction_fails_only_its_kernel(heddle, engine):
     assert done.stdout == "plain ran\n"
 
 
+def test_a_binary_whose_cubin_keeps_its_ptx(heddle):
+    assert heddle("run", doubler("-lineinfo", "-gencode", "arch=compute_80,code=sm_80")).stdout == "doubled 42\n"
+
+
 def test_malformed_ptx_in_a_program(heddle, tmp_path):
     program = doubler("-no-compress")
     offset = program.read_bytes().index(b".visible .entry")

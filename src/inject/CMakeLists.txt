@@ -18,5 +18,5 @@ set_property(GLOBAL APPEND PROPERTY HEDDLE_COMPONENTS heddle-inspect)
 
 file(GLOB sources CONFIGURE_DEPENDS preload/*.c)
 add_library(heddle-inject SHARED ${sources})
-target_link_libraries(heddle-inject PRIVATE heddle-inspect heddle-runtime)
+target_link_libraries(heddle-inject PRIVATE heddle-inspect heddle-ptx heddle-runtime)
 target_link_options(heddle-inject PRIVATE LINKER:-z,now LINKER:-z,defs)

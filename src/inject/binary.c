@@ -46,3 +46,9 @@ Symbols binary_symbols(const Binary *binary, unsigned table) {
   }
   return (Symbols){0};
 }
+
+bool symbols_import(const Symbols *symbols, const char *name) {
+  for (size_t i = 0; i < symbols->count; i++)
+    if (symbols->at[i].st_shndx == SHN_UNDEF && strcmp(symbol_name(symbols, i), name) == 0) return true;
+  return false;
+}

@@ -30,6 +30,12 @@ Bytes binary_section(const Binary *binary, const char *name);
 // `table` is SHT_SYMTAB or SHT_DYNSYM. Returns no symbols if the file lacks that table.
 Symbols binary_symbols(const Binary *binary, unsigned table);
 
+bool symbols_import(const Symbols *symbols, const char *name);
+
+static inline bool symbol_is_function(const Elf64_Sym *symbol) {
+  return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
+}
+
 static inline const char *symbol_name(const Symbols *symbols, size_t index) {
   size_t offset = symbols->at[index].st_name;
   return offset < symbols->names.size ? symbols->names.at + offset : "";

@@ -10,8 +10,9 @@
 
 #define INJECT_LIBRARY "libheddle-inject.so"
 
-// libheddle.so is here, and not just a dependency, because it must come before libc to interpose on it.
-static const char *const preloads[] = {INJECT_LIBRARY, "libheddle.so"};
+// libheddle.so is here, and not just a dependency, because it must come before libc to interpose on it. The loader
+// never searches for a name that it has loaded, so no DT_RPATH leads to a real driver.
+static const char *const preloads[] = {INJECT_LIBRARY, "libheddle.so", "libcuda.so.1"};
 
 // A program built with AddressSanitizer refuses any preload that comes before its own library, unless told this.
 static const char any_link_order[] = "verify_asan_link_order=0";

@@ -26,25 +26,15 @@ bool runtime_is_inside(const Binary *binary) {
          holds_string(constants, "libcuda.so.1");
 }
 
-static bool imports(const Symbols *symbols, const char *name) {
-  for (size_t i = 0; i < symbols->count; i++)
-    if (symbols->at[i].st_shndx == SHN_UNDEF && strcmp(symbol_name(symbols, i), name) == 0) return true;
-  return false;
-}
-
 // Every library of every process comes here, so most are ruled out without reading their constants.
 static bool may_hold_runtime(const Binary *binary, const Symbols *dynamic) {
-  return imports(dynamic, "dlopen") && (imports(dynamic, "dlvsym") || binary_section(binary, ".nvFatBinSegment").size);
-}
-
-static bool is_function(const Elf64_Sym *symbol) {
-  return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
+  return symbols_import(dynamic, "dlopen") && (symbols_import(dynamic, "dlvsym") || binary_section(binary, ".nvFatBinSegment").size);
 }
 
 // A dot marks a piece that the compiler split off a function.
 static bool looks_like_entry(const Symbols *symbols, size_t index) {
   const char *name = symbol_name(symbols, index);
-  return is_function(&symbols->at[index]) && (strncmp(name, "cuda", 4) == 0 || strncmp(name, "__cuda", 6) == 0) &&
+  return symbol_is_function(&symbols->at[index]) && (strncmp(name, "cuda", 4) == 0 || strncmp(name, "__cuda", 6) == 0) &&
          !strchr(name, '.');
 }
 
@@ -67,13 +57,13 @@ static Runtime survey(Symbols symbols) {
 // The linker makes the entry points that a file uses local, so `strip -x` removes just those.
 static bool keeps_local_functions(const Symbols *symbols) {
   for (size_t i = 0; i < symbols->count; i++)
-    if (is_function(&symbols->at[i]) && ELF64_ST_BIND(symbols->at[i].st_info) == STB_LOCAL) return true;
+    if (symbol_is_function(&symbols->at[i]) && ELF64_ST_BIND(symbols->at[i].st_info) == STB_LOCAL) return true;
   return false;
 }
 
 static bool exports_registration(const Symbols *dynamic) {
   for (size_t i = 0; i < dynamic->count; i++)
-    if (is_function(&dynamic->at[i]) && strcmp(symbol_name(dynamic, i), "__cudaRegisterFatBinary") == 0) return true;
+    if (symbol_is_function(&dynamic->at[i]) && strcmp(symbol_name(dynamic, i), "__cudaRegisterFatBinary") == 0) return true;
   return false;
 }
 

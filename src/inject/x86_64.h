@@ -15,12 +15,26 @@ static inline void write_jump(uint8_t *code, const void *target) {
   memcpy(code + sizeof jump_opcode, (const void *)&target, sizeof target);
 }
 
-// Writes a function that returns `target(argument)`.
-static inline void write_thunk(uint8_t *code, const void *target, const void *argument) {
-  static const uint8_t move_to_rdi[] = {0x48, 0xbf};
-  memcpy(code, move_to_rdi, sizeof move_to_rdi);
-  memcpy(code + sizeof move_to_rdi, (const void *)&argument, sizeof argument);
+// As `mov` encodes the registers.
+typedef enum Argument { FIRST_ARGUMENT = 0xbf, FOURTH_ARGUMENT = 0xb9 } Argument;
+
+// Writes a function that calls `target` with its own arguments, and `value` as the one at `position`.
+static inline void write_thunk(uint8_t *code, const void *target, Argument position, const void *value) {
+  const uint8_t move[] = {0x48, position};
+  memcpy(code, move, sizeof move);
+  memcpy(code + sizeof move, (const void *)&value, sizeof value);
   write_jump(code + THUNK_BYTES - JUMP_BYTES, target);
+}
+
+// Where a function goes, if all that it does is jump there. Otherwise NULL.
+static inline const uint8_t *sole_jump_target(const uint8_t *code) {
+  static const uint8_t landing_pad[] = {0xf3, 0x0f, 0x1e, 0xfa};
+  enum { NEAR_JUMP = 0xe9 };
+  int32_t distance;
+  if (memcmp(code, landing_pad, sizeof landing_pad) == 0) code += sizeof landing_pad;
+  if (*code != NEAR_JUMP) return NULL;
+  memcpy(&distance, code + 1, sizeof distance);
+  return code + 1 + sizeof distance + distance;
 }
 
 // Where a detour goes on to, and with what first argument.

@@ -3,9 +3,10 @@
 #include "api/shim/x86_64.h"
 #include "api/versions.h"
 
+#define FORWARD(name, missing) FORWARDING_ENTRY(name, target_of_##name, missing)
 #define NAME(name)                                                                                                     \
   void *target_of_##name;                                                                                              \
-  FORWARDING_ENTRY(name, target_of_##name, heddle_missing_call)
+  FORWARD(name, MISSING_CALL)
 #include NAMES
 #undef NAME
 

@@ -9,6 +9,7 @@
 #include <sys/auxv.h>
 
 #include "base/log.h"
+#include "inject/preload/compilers.h"
 #include "inject/preload/patch.h"
 #include "inject/preload/process.h"
 #include "inject/program.h"
@@ -25,6 +26,7 @@ static bool with_runtime(const char *path, const char *name, uintptr_t bias, Run
   if (binary_open(&binary, path, error)) {
     done = runtime_find(&binary, name, &runtime, error) &&
            (!action || !runtime.symbols.count || action(&runtime, bias, name, error));
+    if (action == patch_runtime) compilers_patch(&binary, bias);
     binary_close(&binary);
   }
   errno = saved_errno;

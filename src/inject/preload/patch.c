@@ -15,6 +15,16 @@ static bool protect(uintptr_t start, uintptr_t end, int access) {
   return mprotect((void *)start, end - start, access) == 0;
 }
 
+bool patch_fits(const Elf64_Sym *function) {
+  return function->st_size >= JUMP_BYTES || function->st_value % FUNCTION_ALIGNMENT == 0;
+}
+
+bool patch_function(uintptr_t address, const void *target) {
+  if (!protect(address, address + JUMP_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC)) return false;
+  write_jump((uint8_t *)address, target);
+  return protect(address, address + JUMP_BYTES, PROT_READ | PROT_EXEC);
+}
+
 // A thunk is followed by the name that it reports.
 static size_t thunk_size(const char *name) { return align_up(THUNK_BYTES + strlen(name) + 1, FUNCTION_ALIGNMENT); }
 
@@ -24,7 +34,7 @@ static void write_jumps(const Runtime *runtime, uintptr_t bias, uint8_t *thunk) 
     const char *name = symbol_name(&runtime->symbols, i);
     const void *target = heddle_find_entry(name, (int)runtime->major);
     if (!target) {
-      write_thunk(thunk, heddle_missing_call, memcpy(thunk + THUNK_BYTES, name, strlen(name) + 1));
+      write_thunk(thunk, heddle_missing_call, FIRST_ARGUMENT, memcpy(thunk + THUNK_BYTES, name, strlen(name) + 1));
       target = thunk;
       thunk += thunk_size(name);
     }
@@ -37,7 +47,7 @@ bool patch_runtime(const Runtime *runtime, uintptr_t bias, const char *name, Err
   for (size_t i = 0; i < runtime->symbols.count; i++) {
     if (!runtime_is_entry(runtime, i)) continue;
     const Elf64_Sym *entry = &runtime->symbols.at[i];
-    if (entry->st_size < JUMP_BYTES && entry->st_value % FUNCTION_ALIGNMENT != 0)
+    if (!patch_fits(entry))
       return error_set(error, ERROR_UNSUPPORTED, "%s in %s is too short to redirect. Relink with `-cudart shared`",
                        symbol_name(&runtime->symbols, i), name);
     thunk_bytes += thunk_size(symbol_name(&runtime->symbols, i));

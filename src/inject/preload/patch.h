@@ -6,4 +6,8 @@
 // `bias` is how far from its linked addresses the file was loaded. None of the runtime's code may be running.
 bool patch_runtime(const Runtime *runtime, uintptr_t bias, const char *name, Error *error);
 
+// Whether a jump has room at the function's start, and writing it there.
+bool patch_fits(const Elf64_Sym *function);
+bool patch_function(uintptr_t address, const void *target);
+
 bool patch_is_applied(const Runtime *runtime, uintptr_t bias);

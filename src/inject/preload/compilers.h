@@ -1,0 +1,7 @@
+// Makes NVIDIA's run-time compilers, NVRTC and nvJitLink, hand out PTX where a client asks them for a cubin.
+#pragma once
+#include "inject/binary.h"
+
+// Redirects their entry points, if the file holds any. `bias` is how far from its linked addresses it was loaded.
+// One that cannot be redirected gives real cubins, which are refused when they are loaded.
+void compilers_patch(const Binary *binary, uintptr_t bias);

@@ -72,9 +72,13 @@ def test_what_is_lacking_is_refused_by_name(load):
 
 
 def test_a_search_path_to_another_driver_is_overruled(heddle, tmp_path):
-    (tmp_path / "other.c").write_text("#include <unistd.h>\n__attribute__((constructor)) void start(void) { _exit(9); }")
+    (tmp_path / "other.c").write_text(
+        "#include <unistd.h>\n__attribute__((constructor)) void start(void) { _exit(9); }"
+    )
     call("gcc", "-shared", "-fPIC", tmp_path / "other.c", "-o", tmp_path / "libcuda.so.1")
-    program = shutil.copy(nvcc("modules.c", "-cudart", "none", "-lcuda", "-Xlinker", "--disable-new-dtags,-rpath,."), tmp_path)
+    program = shutil.copy(
+        nvcc("modules.c", "-cudart", "none", "-lcuda", "-Xlinker", "--disable-new-dtags,-rpath,."), tmp_path
+    )
     call(program, "stale", cwd=tmp_path, status=9)
     heddle("run", program, "stale", cwd=tmp_path)
 
@@ -120,7 +124,14 @@ def test_other_limits_of_a_named_device(load, tmp_path, text, error, phrase):
 @pytest.mark.usefixtures("others_may_leak")
 @pytest.mark.parametrize(
     ("found", "forms"),
-    [("linked", ""), ("linked", "lto lto"), ("opened", ""), ("opened", "cubin cubin"), ("opened", "lto cubin"), ("opened", "cubin lto")],
+    [
+        ("linked", ""),
+        ("linked", "lto lto"),
+        ("opened", ""),
+        ("opened", "cubin cubin"),
+        ("opened", "lto cubin"),
+        ("opened", "cubin lto"),
+    ],
 )
 def test_a_cubin_from_nvidias_compilers(heddle, found, forms):
     folder = toolkit("libnvJitLink.so").parent

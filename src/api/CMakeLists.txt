@@ -58,6 +58,7 @@ foreach(version 11.0 12 13)
 endforeach()
 heddle_shim(cuda 1 13 shim/forward.c shim/driver_names.txt heddle_missing_driver_call)
 target_link_libraries(heddle-cuda13 PRIVATE heddle-runtime)
+target_link_options(heddle-cuda13 PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/shim/driver.map)
 
 foreach(library cudart cuda)
   add_custom_command(TARGET heddle-${library}13 POST_BUILD

@@ -132,7 +132,8 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
                                                       int threads) {
   Kernel *kernel;
   CHECK(find_kernel(function, &kernel));
-  REQUIRE_VALID(shared_bytes && blocks > 0 && threads > 0 && kernel_occupancy(kernel, current_ordinal(), threads, 0) >= (uint32_t)blocks);
+  REQUIRE_VALID(shared_bytes && blocks > 0 && threads > 0 &&
+                kernel_occupancy(kernel, current_ordinal(), threads, 0) >= (uint32_t)blocks);
   size_t fits = 0, too_much = (size_t)kernel_max_dynamic_shared_bytes(kernel, current_ordinal()) + 1;
   while (too_much - fits > 1) {
     size_t middle = (fits + too_much) / 2;

@@ -54,8 +54,8 @@ unsigned loading_open(const void **handle, const void *image, const char *path, 
   DeviceCode code = module_new_code();
   Module *module = NULL;
   Error error;
-  bool read = image ? container_add(&code, image, UNKNOWN_SIZE, "the image", &error)
-                    : container_add_file(&code, path, &error);
+  bool read =
+      image ? container_add(&code, image, UNKNOWN_SIZE, "the image", &error) : container_add_file(&code, path, &error);
   unsigned result = read ? api_error(module_open(&code, context, &module, &error)) : loading_input_code(&error);
   container_destroy(&code);
   if (module) *handle = module_handle(module);

@@ -62,7 +62,8 @@ static Status check_shape(const Kernel *kernel, uint32_t ordinal, const GridShap
   *threads = shape->block_size[0] * shape->block_size[1] * shape->block_size[2];
   if (*threads > device.model.threads_per_block) return STATUS_INVALID_SHAPE;
   const uint32_t *required = kernel->entry->required_block;
-  if (*threads > declared_threads(kernel) || shape->dynamic_shared_bytes > kernel_max_dynamic_shared_bytes(kernel, ordinal) ||
+  if (*threads > declared_threads(kernel) ||
+      shape->dynamic_shared_bytes > kernel_max_dynamic_shared_bytes(kernel, ordinal) ||
       (required[0] && memcmp(required, shape->block_size, sizeof shape->block_size) != 0))
     return STATUS_INVALID_VALUE;
   return STATUS_OK;

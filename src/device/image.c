@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/log.h"
 #include "device/memory.h"
 #include "device/pool.h"
 #include "ptx/fatbin.h"
@@ -38,6 +39,10 @@ bool image_load(Image *image, const DeviceCode *code, Error *error) {
     image->digest = digest_of(chain, sizeof chain);
   }
   image->ptx = ptx_link(code->texts.at, code->texts.count, error);
+  if (image->ptx && image->ptx->address_bits == 32 && !memory_keep_low())
+    log_message("%s has 32-bit addresses, so its kernels cannot reach the memory that was allocated before it was "
+                "loaded; load it first",
+                image->ptx->origin);
   if (image->ptx && (!device.model.is_real || check_limits(image->ptx, code, error))) return true;
   image_destroy(image);
   return false;
@@ -83,8 +88,7 @@ bool image_place(Image *image, Context *owner, Error *error) {
   for (uint32_t i = 0; addresses && image->managed && placed && i < ptx->variables.count; i++) {
     const PtxVariable *variable = &ptx->variables.at[i];
     if (image->managed[i]) addresses[i] = image->managed[i];
-    else if (!variable->external)
-      placed = place_variable(variable, owner, &addresses[i], error);
+    else if (!variable->external) placed = place_variable(variable, owner, &addresses[i], error);
   }
   if (!placed || !addresses || !image->managed) {
     release_variables(ptx, addresses, image->managed);

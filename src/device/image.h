@@ -11,7 +11,8 @@ typedef struct Image {
   _Atomic(uint64_t *) addresses[MAX_DEVICES]; // Of each variable, or 0 for an external one. NULL until it is placed.
 } Image;
 
-// Needs a large stack. An input without PTX, such as a library's, is left out. The image starts zeroed, and is left so on an error.
+// Needs a large stack. An input without PTX, such as a library's, is left out. The image starts zeroed, and is left so
+// on an error.
 bool image_load(Image *image, const DeviceCode *code, Error *error);
 
 // Gives the owner's device its variables, unless it has them. Calls must not overlap.

@@ -163,6 +163,8 @@ const void *kernel_handle(const Kernel *kernel) {
   return (const void *)((uintptr_t)module_handle(kernel->module) + (kernel - kernel->module->kernels) + 1);
 }
 
+const void *kernel_host_key(const Kernel *kernel) { return kernel->stub ? kernel->stub : kernel_handle(kernel); }
+
 Status module_find(const void *handle, Module **module) {
   const Symbol *symbol = registry_find(handle);
   if (!symbol || symbol->kind != SYMBOL_MODULE || !symbol->module->loaded) return STATUS_INVALID_HANDLE;
@@ -257,8 +259,10 @@ Status module_identify_kernel(const void *key, Kernel **kernel) {
     pthread_mutex_lock(&modules_building);
     Status status = bind_kernel(symbol);
     pthread_mutex_unlock(&modules_building);
-    if (!status) *kernel = &symbol->module->kernels[symbol->position - 1];
-    return status;
+    TRY(status);
+    *kernel = &symbol->module->kernels[symbol->position - 1];
+    (*kernel)->stub = key;
+    return STATUS_OK;
   }
   Module *module;
   uintptr_t position = (uintptr_t)key & low_bits(HANDLE_KERNEL_BITS);

@@ -20,6 +20,7 @@ typedef struct Kernel {
   const Context *context; // The only one that may run it, or NULL.
   KernelCode code;
   uint32_t registers;
+  _Atomic(const void *) stub; // Once it has been found by that key.
   struct {
     atomic_int dynamic_shared_limit, shared_carveout; // What the program has asked for, or -1.
   } attributes[MAX_DEVICES];
@@ -63,6 +64,7 @@ void module_release(Module *module);
 // Handles are never used twice. A kernel's is also a key.
 const void *module_handle(const Module *module);
 const void *kernel_handle(const Kernel *kernel);
+const void *kernel_host_key(const Kernel *kernel); // The key that `module_add_kernel` gave it, or else its handle.
 Status module_find(const void *handle, Module **module);
 ModuleKind module_kind(const Module *module);
 

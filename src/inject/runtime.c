@@ -28,14 +28,15 @@ bool runtime_is_inside(const Binary *binary) {
 
 // Every library of every process comes here, so most are ruled out without reading their constants.
 static bool may_hold_runtime(const Binary *binary, const Symbols *dynamic) {
-  return symbols_import(dynamic, "dlopen") && (symbols_import(dynamic, "dlvsym") || binary_section(binary, ".nvFatBinSegment").size);
+  return symbols_import(dynamic, "dlopen") &&
+         (symbols_import(dynamic, "dlvsym") || binary_section(binary, ".nvFatBinSegment").size);
 }
 
 // A dot marks a piece that the compiler split off a function.
 static bool looks_like_entry(const Symbols *symbols, size_t index) {
   const char *name = symbol_name(symbols, index);
-  return symbol_is_function(&symbols->at[index]) && (strncmp(name, "cuda", 4) == 0 || strncmp(name, "__cuda", 6) == 0) &&
-         !strchr(name, '.');
+  return symbol_is_function(&symbols->at[index]) &&
+         (strncmp(name, "cuda", 4) == 0 || strncmp(name, "__cuda", 6) == 0) && !strchr(name, '.');
 }
 
 static Runtime survey(Symbols symbols) {
@@ -61,9 +62,9 @@ static bool keeps_local_functions(const Symbols *symbols) {
   return false;
 }
 
-static bool exports_registration(const Symbols *dynamic) {
+static bool exports(const Symbols *dynamic, const char *name) {
   for (size_t i = 0; i < dynamic->count; i++)
-    if (symbol_is_function(&dynamic->at[i]) && strcmp(symbol_name(dynamic, i), "__cudaRegisterFatBinary") == 0) return true;
+    if (symbol_is_function(&dynamic->at[i]) && strcmp(symbol_name(dynamic, i), name) == 0) return true;
   return false;
 }
 
@@ -80,8 +81,9 @@ bool runtime_find(const Binary *binary, const char *name, Runtime *runtime, Erro
   *runtime = (Runtime){0};
   Symbols dynamic = binary_symbols(binary, SHT_DYNSYM);
   if (!may_hold_runtime(binary, &dynamic) || !runtime_is_inside(binary)) return true;
+  if (exports(&dynamic, "heddle_find_entry")) return true; // Our own has the same strings.
   Symbols all = binary_symbols(binary, SHT_SYMTAB);
-  if (exports_registration(&dynamic)) *runtime = survey(dynamic);
+  if (exports(&dynamic, "__cudaRegisterFatBinary")) *runtime = survey(dynamic);
   else if (keeps_local_functions(&all)) *runtime = survey(all);
   if (runtime->symbols.count) return true;
   if (is_nvidias_library(name))

@@ -1,4 +1,5 @@
-// What can be said of a launch, a stream or a kernel's node, in the runtime API. Include <cuda_runtime_api.h>, not this.
+// What can be said of a launch, a stream or a kernel's node, in the runtime API. Include <cuda_runtime_api.h>, not
+// this.
 #pragma once
 
 typedef struct CUgraphDeviceUpdatableNode_st *cudaGraphDeviceNode_t;

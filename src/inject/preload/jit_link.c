@@ -61,7 +61,8 @@ static int create(void **handle, uint32_t count, const char *const *options, con
   bool gives_ptx = false;
   for (uint32_t i = 0; i < count; i++) {
     const char *option = extended[i] = options[i], *number = option ? strchr(option, '_') : NULL;
-    if (number && strncmp(option, "-arch=", strlen("-arch=")) == 0) link->code.capability = strtoul(number + 1, NULL, 10);
+    if (number && strncmp(option, "-arch=", strlen("-arch=")) == 0)
+      link->code.capability = strtoul(number + 1, NULL, 10);
     link->optimises |= option && strcmp(option, "-lto") == 0;
     gives_ptx |= option && strcmp(option, "-ptx") == 0;
   }

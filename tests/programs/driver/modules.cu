@@ -100,7 +100,8 @@ static void questions(CUmodule module, CUfunction add) {
   CUDA(cuOccupancyMaxActiveBlocksPerMultiprocessor(&value, add, 256, 0));
   EXPECT(threads, 256);
   EXPECT(blocks, value * multiprocessors);
-  CUDA(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, add, [](int n) -> size_t { return n > 64 ? 1 << 20 : 0; }, 0, 0));
+  CUDA(cuOccupancyMaxPotentialBlockSize(
+      &blocks, &threads, add, [](int n) -> size_t { return n > 64 ? 1 << 20 : 0; }, 0, 0));
   EXPECT(threads, 64);
 }
 

@@ -44,7 +44,7 @@ cudaError_t place_copy(Target target, const struct cudaMemcpy3DParms *parameters
 cudaError_t place_fill(Target target, const struct cudaMemsetParams *parameters);
 cudaError_t place_host(Target target, const struct cudaHostNodeParams *parameters);
 cudaError_t place_event(Target target, NodeKind kind, cudaEvent_t event);
-cudaError_t place_child(Target target, cudaGraph_t child, enum cudaGraphChildGraphNodeOwnership ownership);
+cudaError_t place_child(Target target, cudaGraph_t handle, enum cudaGraphChildGraphNodeOwnership ownership);
 cudaError_t place_allocation(Target target, struct cudaMemAllocNodeParams *parameters);
 cudaError_t place_release(Target target, void *start);
 cudaError_t place_any(Target target, struct cudaGraphNodeParams *parameters);

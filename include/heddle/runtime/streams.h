@@ -39,11 +39,11 @@ cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t call
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *handle, unsigned flags);
 cudaError_t cudaEventCreate(cudaEvent_t *handle);
 cudaError_t cudaEventDestroy(cudaEvent_t handle);
-cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t stream HEDDLE_DEFAULT(0));
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream HEDDLE_DEFAULT(0));
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t handle, cudaStream_t stream HEDDLE_DEFAULT(0),
                                      unsigned flags HEDDLE_DEFAULT(0));
 cudaError_t cudaEventQuery(cudaEvent_t handle);
 cudaError_t cudaEventSynchronize(cudaEvent_t handle);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle, cudaEvent_t end_handle);
-cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *shared, cudaEvent_t event);
-cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t shared);
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *shared, cudaEvent_t handle);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *handle, cudaIpcEventHandle_t shared);

@@ -17,7 +17,7 @@ typedef struct Allocation {
 } Allocation;
 
 // Each of these gives the caller a reference.
-Status allocation_create(Context *context, size_t size, Handle graph, Allocation **allocation);
+Status allocation_create(Context *context, size_t size, Handle graph, Allocation **result);
 Allocation *allocation_find(const void *start);
 Allocation *allocation_retain(Allocation *allocation);
 

@@ -1,6 +1,6 @@
 #include "device/graph/capturing.h"
 
-#include "device/graph/lock.h"
+#include "base/lock.h"
 
 // What later work depends on. The program may destroy nodes, and even the graph, meanwhile, so a capture keeps handles.
 typedef struct Frontier {
@@ -95,26 +95,26 @@ static Status check_stream(Stream *stream) {
 
 Status capture_check_submission(Stream *stream) {
   if (!captures) return STATUS_OK;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   return check_stream(stream);
 }
 
 Status capture_check_wait(Stream *stream) {
   if (!captures) return STATUS_OK;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   TRY(check_stream(stream));
   return stream->capture ? invalidate_if(stream->capture->capture, STATUS_CAPTURE_UNSUPPORTED) : STATUS_OK;
 }
 
 Status capture_check_context(const Context *context) {
   if (!captures) return STATUS_OK;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   return is_captured_in(context, false, true) ? STATUS_CAPTURE_UNSUPPORTED : STATUS_OK;
 }
 
 Status capture_check_unsafe_call(void) {
   if (!captures || thread_mode == CAPTURE_RELAXED) return STATUS_OK;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Status status = STATUS_OK;
   for (Capture *capture = captures; capture; capture = capture->next)
     if (pthread_equal(capture->thread, pthread_self())
@@ -126,7 +126,7 @@ Status capture_check_unsafe_call(void) {
 
 Status capture_check_recording(const Recording *recording) {
   if (!recording->capture) return STATUS_OK;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Capture *capture = find_capture(recording->capture);
   return capture ? invalidate_if(capture, STATUS_CAPTURED_EVENT) : STATUS_INVALID_VALUE;
 }
@@ -163,7 +163,7 @@ static void dissolve(Capture *capture, bool keep_graph) {
 }
 
 Status capture_begin(Stream *stream, CaptureMode mode, Graph *graph, Dependencies dependencies) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   if (is_legacy(stream)) return STATUS_CAPTURE_UNSUPPORTED;
   if (stream->capture) return STATUS_ILLEGAL_STATE;
   TRY(check_dependencies(graph, dependencies));
@@ -208,7 +208,7 @@ static Status check_joined(Capture *capture, Graph *graph) {
 }
 
 Status capture_end(Stream *stream, Handle *result) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member;
   Graph *graph;
   *result = 0;
@@ -225,7 +225,7 @@ Status capture_end(Stream *stream, Handle *result) {
 }
 
 void capture_forget_stream(Stream *stream) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member = atomic_exchange(&stream->capture, NULL);
   if (!member) return;
   member->stream = NULL;
@@ -235,7 +235,7 @@ void capture_forget_stream(Stream *stream) {
 Status capture_describe(Stream *stream, CaptureInfo *info) {
   *info = (CaptureInfo){0};
   if (!captures) return STATUS_OK;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   if (is_legacy(stream) && is_captured_in(stream->context, true, false)) return STATUS_CAPTURE_IMPLICIT;
   const Member *member = stream->capture;
   if (member)
@@ -245,7 +245,7 @@ Status capture_describe(Stream *stream, CaptureInfo *info) {
 }
 
 Status capture_update_dependencies(Stream *stream, Dependencies dependencies, bool replaces) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member;
   Graph *graph;
   TRY(find_member(stream, &member, &graph));
@@ -273,7 +273,7 @@ static Status advance(Member *member, Status status, Node *const *node) {
 
 Status capture_work(Stream *stream, Work *work) {
   static const Hints none;
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member;
   Graph *graph;
   Node *node;
@@ -301,7 +301,7 @@ Status capture_transfer(Stream *stream, const Transfer *transfer) {
 }
 
 Status capture_allocation(Stream *stream, size_t size, void **start) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member;
   Graph *graph;
   Node *node;
@@ -312,7 +312,7 @@ Status capture_allocation(Stream *stream, size_t size, void **start) {
 }
 
 Status capture_release(Stream *stream, void *start) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member;
   Graph *graph;
   Node *node;
@@ -321,7 +321,7 @@ Status capture_release(Stream *stream, void *start) {
 }
 
 Status capture_record(Stream *stream, Event *event) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member;
   Graph *graph;
   TRY(find_member(stream, &member, &graph));
@@ -341,7 +341,7 @@ static Status join(Capture *capture, Stream *stream, Member **member) {
 }
 
 Status capture_wait(Stream *stream, const Recording *recording) {
-  LOCK_FOR_SCOPE(&lock);
+  LOCK_UNTIL_RETURN(&lock);
   Member *member = stream->capture;
   Capture *capture = find_capture(recording->capture);
   if (!capture && !member) return STATUS_INVALID_VALUE;

@@ -18,8 +18,8 @@ typedef struct CaptureInfo {
 // Into a new graph, if `graph` is NULL.
 Status capture_begin(Stream *stream, CaptureMode mode, Graph *graph, Dependencies dependencies);
 
-// `*graph` is 0 if it fails.
-Status capture_end(Stream *stream, Handle *graph);
+// Gives the graph, or 0 if it fails.
+Status capture_end(Stream *stream, Handle *result);
 
 Status capture_describe(Stream *stream, CaptureInfo *info);
 Status capture_update_dependencies(Stream *stream, Dependencies dependencies, bool replace);

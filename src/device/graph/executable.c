@@ -1,6 +1,6 @@
 #include "device/graph/executable.h"
 
-#include "device/graph/lock.h"
+#include "base/lock.h"
 #include "device/graph/run.h"
 #include "device/memory.h"
 
@@ -65,13 +65,13 @@ static Status prepare_for_huge_buffers(Executable *executable) {
 }
 
 Status executable_launch(Executable *executable, Stream *stream) {
-  LOCK_FOR_SCOPE(&executable->lock);
+  LOCK_UNTIL_RETURN(&executable->lock);
   if (!executable->huge_buffers && memory_has_huge_buffers()) TRY(prepare_for_huge_buffers(executable));
   return run_submit(executable, stream);
 }
 
 void executable_upload(Executable *executable, Stream *stream) {
-  LOCK_FOR_SCOPE(&executable->lock);
+  LOCK_UNTIL_RETURN(&executable->lock);
   stream_await(stream, executable->last_launch);
   executable->last_launch = stream_end(stream);
 }
@@ -90,7 +90,7 @@ static Status find_step_to_change(Executable *executable, const Node *node, uint
 }
 
 Status executable_set_work(Executable *executable, const Node *node, Work *work) {
-  LOCK_FOR_SCOPE(&executable->lock);
+  LOCK_UNTIL_RETURN(&executable->lock);
   uint32_t index;
   Status status = find_step_to_change(executable, node, &index);
   if (!status && plan_compare_work(executable->plan->steps.at[index].work, work)) status = STATUS_INVALID_VALUE;
@@ -104,7 +104,7 @@ static Status check_switchable(const Node *node) {
 }
 
 Status executable_set_enabled(Executable *executable, const Node *node, bool enabled) {
-  LOCK_FOR_SCOPE(&executable->lock);
+  LOCK_UNTIL_RETURN(&executable->lock);
   uint32_t index;
   TRY(check_switchable(node));
   TRY(find_step_to_change(executable, node, &index));
@@ -113,7 +113,7 @@ Status executable_set_enabled(Executable *executable, const Node *node, bool ena
 }
 
 Status executable_is_enabled(Executable *executable, const Node *node, bool *enabled) {
-  LOCK_FOR_SCOPE(&executable->lock);
+  LOCK_UNTIL_RETURN(&executable->lock);
   uint32_t index;
   TRY(check_switchable(node));
   TRY(find_step(executable->plan, node, &index));
@@ -122,7 +122,7 @@ Status executable_is_enabled(Executable *executable, const Node *node, bool *ena
 }
 
 Status executable_update(Executable *executable, const Node *node, Graph *graph, Blame *blame) {
-  LOCK_FOR_SCOPE(&executable->lock);
+  LOCK_UNTIL_RETURN(&executable->lock);
   uint32_t index = 0;
   Executable *other;
   Plan *source;

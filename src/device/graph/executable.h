@@ -18,7 +18,7 @@ typedef struct Executable {
   uint64_t marks_promised;
 } Executable;
 
-Status executable_create(Graph *graph, bool renews_memory, Executable **executable, Blame *blame);
+Status executable_create(Graph *graph, bool renews_memory, Executable **result, Blame *blame);
 Status executable_find(Handle handle, Executable **executable);
 void executable_destroy(Executable *executable);
 

@@ -71,10 +71,10 @@ void graph_destroy(Graph *graph);
 bool graph_is_unique(const Graph *graph);
 
 // Each of these makes a node. The first consumes a reference to `work`, even if it fails.
-Status graph_add(Graph *graph, Dependencies dependencies, Work *work, Node **node);
+Status graph_add(Graph *graph, Dependencies dependencies, Work *work, Node **result);
 Status graph_add_child(Graph *graph, Dependencies dependencies, Graph *child, bool move, Node **node);
-Status graph_add_conditional(Graph *graph, Dependencies dependencies, Handle condition, Branching branching,
-                             uint32_t bodies, Node **node);
+Status graph_add_conditional(Graph *graph, Dependencies dependencies, Handle handle, Branching branching,
+                             uint32_t count, Node **node);
 Status graph_add_allocation(Graph *graph, Dependencies dependencies, Context *context, size_t size, Node **node);
 Status graph_add_release(Graph *graph, Dependencies dependencies, const void *start, Node **node);
 

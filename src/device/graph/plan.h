@@ -29,16 +29,22 @@ typedef struct Plan {
 } Plan;
 
 // The numbers of these two are the APIs'.
-typedef enum PlanProblem { PLAN_FINE, PLAN_FAILED, PLAN_CYCLE, PLAN_BAD_BODY, PLAN_UNUSED_CONDITION = 5 } PlanProblem;
+typedef enum PlanProblem {
+  PLAN_FINE = 0,
+  PLAN_FAILED = 1,
+  PLAN_CYCLE = 2,
+  PLAN_BAD_BODY = 3,
+  PLAN_UNUSED_CONDITION = 5
+} PlanProblem;
 typedef enum Mismatch {
-  MISMATCH_NONE,
-  MISMATCH_OTHER,
-  MISMATCH_TOPOLOGY,
-  MISMATCH_KIND,
+  MISMATCH_NONE = 0,
+  MISMATCH_OTHER = 1,
+  MISMATCH_TOPOLOGY = 2,
+  MISMATCH_KIND = 3,
   MISMATCH_PARAMETERS = 5,
-  MISMATCH_UNSUPPORTED,
-  MISMATCH_FUNCTION,
-  MISMATCH_ATTRIBUTES
+  MISMATCH_UNSUPPORTED = 6,
+  MISMATCH_FUNCTION = 7,
+  MISMATCH_ATTRIBUTES = 8
 } Mismatch;
 
 // What was wrong, and where if that is known.
@@ -48,11 +54,11 @@ typedef struct Blame {
   Handle node, dependency;
 } Blame;
 
-Status plan_create(Graph *graph, Plan **plan, Blame *blame);
+Status plan_create(Graph *graph, Plan **result, Blame *blame);
 void plan_release(Plan *plan);
 
-// Makes `*plan` one that only the caller refers to, by copying it if need be.
-Status plan_unshare(Plan **plan);
+// Makes the plan one that only the caller refers to, by copying it if need be.
+Status plan_unshare(Plan **shared);
 
 // Whether an executable's node may change from one to the other.
 Mismatch plan_compare_work(const Work *old, const Work *work);

@@ -13,7 +13,7 @@ typedef struct UserObject {
   Errand errand;
 } UserObject;
 
-Status user_object_create(void (*destroy)(void *), void *data, uint32_t references, UserObject **object);
+Status user_object_create(void (*destroy)(void *), void *data, uint32_t references, UserObject **result);
 Status user_object_find(Handle handle, UserObject **object);
 
 // Takes references from the program for the caller, if it holds so many.

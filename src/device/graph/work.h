@@ -7,19 +7,19 @@
 
 // With both APIs' numbers.
 typedef enum NodeKind {
-  NODE_KERNEL,
-  NODE_COPY,
-  NODE_FILL,
-  NODE_HOST,
-  NODE_CHILD,
-  NODE_EMPTY,
-  NODE_WAIT,
-  NODE_RECORD,
+  NODE_KERNEL = 0,
+  NODE_COPY = 1,
+  NODE_FILL = 2,
+  NODE_HOST = 3,
+  NODE_CHILD = 4,
+  NODE_EMPTY = 5,
+  NODE_WAIT = 6,
+  NODE_RECORD = 7,
   NODE_ALLOCATE = 10,
-  NODE_RELEASE,
-  NODE_WORDS,
-  NODE_CONDITIONAL,
-  NODE_KEEP, // Not a node: it keeps a graph's user objects for an executable.
+  NODE_RELEASE = 11,
+  NODE_WORDS = 12,
+  NODE_CONDITIONAL = 13,
+  NODE_KEEP = 14, // Not a node: it keeps a graph's user objects for an executable.
 } NodeKind;
 
 typedef enum Branching { BRANCH_IF, BRANCH_WHILE, BRANCH_SWITCH } Branching;
@@ -79,13 +79,13 @@ typedef struct Work {
 
 // Zeroed but for its kind, the calling thread's context and one reference. The work owns a reference to the allocation,
 // the condition or the user objects that it is given.
-Status work_create(NodeKind kind, size_t room, Work **work);
+Status work_create(NodeKind kind, size_t room, Work **result);
 
 // `arguments` may be NULL only if the kernel has no parameters.
-Status work_kernel(Context *context, Kernel *kernel, const GridShape *shape, void *const *arguments, Work **work);
+Status work_kernel(Context *context, Kernel *kernel, const GridShape *shape, void *const *arguments, Work **result);
 Status work_transfer(NodeKind kind, const Transfer *transfer, Work **work);
 Status work_host(void (*function)(void *), void *data, Work **work);
-Status work_event(NodeKind kind, Handle event, Work **work);
+Status work_event(NodeKind kind, Handle handle, Work **work);
 Status work_words(const Word *words, uint32_t count, Work **work);
 
 // The same launch, prepared anew.

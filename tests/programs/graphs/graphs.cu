@@ -1,5 +1,5 @@
-// Graphs, built by hand and captured. Each node appends a digit to a number, which so spells the order in which they
-// ran. ONE BUILD
+// Graphs, built by hand and captured. Each node appends a digit to a number, which spells the order in which they ran.
+// ONE BUILD
 #include "../expect.h"
 #include <atomic>
 #include <thread>

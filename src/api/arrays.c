@@ -114,10 +114,10 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *array, cudaMipmappedArray_co
 }
 
 cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent, unsigned *flags,
-                             cudaArray_t handle) {
-  Array *array;
-  CHECK(find(handle, false, &array));
-  const ArrayShape *shape = &array->shape;
+                             cudaArray_t array) {
+  Array *found;
+  CHECK(find(array, false, &found));
+  const ArrayShape *shape = &found->shape;
   if (format) *format = format_as_channels(shape->format);
   if (extent) *extent = (struct cudaExtent){shape->size[0], shape->size[1], shape->size[2]};
   if (flags) *flags = shape->flags;

@@ -85,7 +85,7 @@ static bool is_on_other_device(const MemoryObject *object, const Stream *stream)
 
 cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   Stream *stream;
-  ResolvedCopy resolved;
+  ResolvedCopy resolved = {0};
   CHECK(find_stream(queueing, &stream));
   TRY(copy_resolve(copy, &resolved));
   if (transfer_is_empty(&resolved.transfer)) return cudaSuccess;
@@ -111,10 +111,10 @@ cudaError_t copy_1d(CopyEnd to, CopyEnd from, size_t size, enum cudaMemcpyKind k
   return copy_2d(to, from, size, 1, kind, queueing);
 }
 
-cudaError_t resolve_copy_3d(const struct cudaMemcpy3DParms *parameters, Transfer *transfer) {
+cudaError_t resolve_copy_3d(const struct cudaMemcpy3DParms *given, Transfer *transfer) {
   Copy copy;
-  ResolvedCopy resolved;
-  TRY(copy_of_runtime(parameters, &copy));
+  ResolvedCopy resolved = {0};
+  TRY(copy_of_runtime(given, &copy));
   TRY(copy_resolve(&copy, &resolved));
   *transfer = resolved.transfer;
   return cudaSuccess;

@@ -4,7 +4,7 @@
 #include "device/memory.h"
 
 // These check a request and find its bytes, but queue nothing. A transfer may be empty, and must then not be run.
-cudaError_t resolve_copy_3d(const struct cudaMemcpy3DParms *copy, Transfer *transfer);
+cudaError_t resolve_copy_3d(const struct cudaMemcpy3DParms *given, Transfer *transfer);
 // `width` counts elements of 1, 2 or 4 bytes, and each gets the low bytes of `value`.
 cudaError_t resolve_fill_2d(void *to, size_t pitch, uint32_t value, size_t element_bytes, size_t width, size_t height,
                             Transfer *transfer);
@@ -17,8 +17,8 @@ static inline bool transfer_is_empty(const Transfer *transfer) {
 }
 
 // The same copy in the other API's terms. They fail for a bad array, or for part of an array's element.
-cudaError_t copy_3d_from_driver(const CUDA_MEMCPY3D *copy, struct cudaMemcpy3DParms *result);
-cudaError_t copy_3d_to_driver(const struct cudaMemcpy3DParms *copy, CUDA_MEMCPY3D *result);
+cudaError_t copy_3d_from_driver(const CUDA_MEMCPY3D *given, struct cudaMemcpy3DParms *result);
+cudaError_t copy_3d_to_driver(const struct cudaMemcpy3DParms *given, CUDA_MEMCPY3D *result);
 
 // A plain copy, described as a box.
 static inline struct cudaMemcpy3DParms copy_1d_as_3d(void *to, const void *from, size_t size,
@@ -56,8 +56,8 @@ static inline CopyEnd in_memory(const void *start, size_t pitch) {
 }
 static inline CopyEnd in_array(const void *array, size_t x, size_t y) { return (CopyEnd){array, .at = {x, y, 0}}; }
 
-cudaError_t copy_of_runtime(const struct cudaMemcpy3DParms *parameters, Copy *copy);
-cudaError_t copy_of_driver(const CUDA_MEMCPY3D *parameters, Copy *copy);
+cudaError_t copy_of_runtime(const struct cudaMemcpy3DParms *given, Copy *copy);
+cudaError_t copy_of_driver(const CUDA_MEMCPY3D *given, Copy *copy);
 
 // The size of an element of whichever end is an array, or 1.
 cudaError_t copy_element_bytes(const Copy *copy, size_t *bytes);

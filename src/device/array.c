@@ -42,25 +42,25 @@ static Array *add(Context *context, ArrayShape shape, char *start, Array *whole)
   return array;
 }
 
-Status array_create(Context *context, const ArrayShape *shape, uint32_t level_count, Array **result) {
+Status array_create(Context *context, const ArrayShape *shape, uint32_t level_count, Array **array) {
   static ContextOwner owner = {.forget = forget};
   context_add_owner(&owner);
   size_t size = level_bytes(*shape);
   for (uint32_t level = 1; level < level_count; level++) size += level_bytes(level_shape(*shape, level));
   void *texels;
   TRY(memory_allocate(context, MEMORY_ARRAY, size, 0, &texels));
-  Array *array = *result = add(context, *shape, texels, NULL);
-  if (!array) {
+  Array *whole = *array = add(context, *shape, texels, NULL);
+  if (!whole) {
     memory_release(texels, MEMORY_ARRAY);
     return STATUS_NO_MEMORY;
   }
-  for (char *start = texels; array->level_count < level_count;) {
-    Array *level = add(context, level_shape(*shape, array->level_count), start, array);
+  for (char *start = texels; whole->level_count < level_count;) {
+    Array *level = add(context, level_shape(*shape, whole->level_count), start, whole);
     if (!level) {
-      array_destroy(array);
+      array_destroy(whole);
       return STATUS_NO_MEMORY;
     }
-    array->levels[array->level_count++] = level;
+    whole->levels[whole->level_count++] = level;
     start += level_bytes(level->shape);
   }
   return STATUS_OK;

@@ -38,8 +38,8 @@ typedef enum TextureQuery {
 #define TEXTURE_FORM_FIELDS(X)                                                                                         \
   X(action)                                                                                                            \
   X(detail)                                                                                                            \
-  X(level) X(layered) X(cube) X(offsets) X(bounds) X(value_bytes) X(values) X(axes) X(integers) X(formatted)           \
-      X(is_signed)
+  X(level)                                                                                                             \
+  X(layered) X(cube) X(offsets) X(bounds) X(value_bytes) X(values) X(axes) X(integers) X(formatted) X(is_signed)
 
 typedef struct TextureForm {
   unsigned action, detail, level;

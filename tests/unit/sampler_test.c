@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <cmocka.h>
-
 #include "builtins/texture.h"
+
+// It defines `fail`, so it comes after ours.
+#include <cmocka.h>
 
 static unsigned below(unsigned limit) { return (unsigned)random() % limit; }
 

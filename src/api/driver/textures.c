@@ -124,11 +124,11 @@ FORWARD(cuTexObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUtexObject 
 FORWARD(cuSurfObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUsurfObject surface),
         get_resource(cudaGetSurfaceObjectResourceDesc, surface, resource))
 
-CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *given) {
+CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource) {
   DRIVER_IN_CONTEXT;
-  struct cudaResourceDesc resource;
-  TRY(resource_from_driver(given, &resource));
-  return cudaCreateSurfaceObject(surface, &resource);
+  struct cudaResourceDesc converted;
+  TRY(resource_from_driver(resource, &converted));
+  return cudaCreateSurfaceObject(surface, &converted);
 }
 
 // The fields that both APIs' descriptions of sampling have.
@@ -138,36 +138,36 @@ CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *giv
   .mipmapLevelBias = (from).mipmapLevelBias, .minMipmapLevelClamp = (from).minMipmapLevelClamp,                        \
   .maxMipmapLevelClamp = (from).maxMipmapLevelClamp
 
-CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *given_resource,
-                           const CUDA_TEXTURE_DESC *given, const CUDA_RESOURCE_VIEW_DESC *view) {
+CUresult cuTexObjectCreate(CUtexObject *texture, const CUDA_RESOURCE_DESC *resource, const CUDA_TEXTURE_DESC *sampling,
+                           const CUDA_RESOURCE_VIEW_DESC *view) {
   DRIVER_IN_CONTEXT;
-  struct cudaResourceDesc resource;
-  TRY(resource_from_driver(given_resource, &resource));
-  REQUIRE_VALID(given);
-  struct cudaTextureDesc sampling = {
-      SHARED_FIELDS(*given),
-      .readMode = given->flags & CU_TRSF_READ_AS_INTEGER ? cudaReadModeElementType : cudaReadModeNormalizedFloat,
-      .normalizedCoords = !!(given->flags & CU_TRSF_NORMALIZED_COORDINATES),
-      .sRGB = !!(given->flags & CU_TRSF_SRGB),
-      .disableTrilinearOptimization = !!(given->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION),
-      .seamlessCubemap = !!(given->flags & CU_TRSF_SEAMLESS_CUBEMAP),
+  struct cudaResourceDesc source;
+  TRY(resource_from_driver(resource, &source));
+  REQUIRE_VALID(sampling);
+  struct cudaTextureDesc converted = {
+      SHARED_FIELDS(*sampling),
+      .readMode = sampling->flags & CU_TRSF_READ_AS_INTEGER ? cudaReadModeElementType : cudaReadModeNormalizedFloat,
+      .normalizedCoords = !!(sampling->flags & CU_TRSF_NORMALIZED_COORDINATES),
+      .sRGB = !!(sampling->flags & CU_TRSF_SRGB),
+      .disableTrilinearOptimization = !!(sampling->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION),
+      .seamlessCubemap = !!(sampling->flags & CU_TRSF_SEAMLESS_CUBEMAP),
   };
-  memcpy(sampling.borderColor, given->borderColor, sizeof sampling.borderColor);
-  return cudaCreateTextureObject(texture, &resource, &sampling, (const void *)view);
+  memcpy(converted.borderColor, sampling->borderColor, sizeof converted.borderColor);
+  return cudaCreateTextureObject(texture, &source, &converted, (const void *)view);
 }
 
-CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *result, CUtexObject texture) {
+CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *sampling, CUtexObject texture) {
   DRIVER_IN_CONTEXT;
-  struct cudaTextureDesc sampling;
-  REQUIRE_VALID(result);
-  TRY(cudaGetTextureObjectTextureDesc(&sampling, texture));
-  *result = (CUDA_TEXTURE_DESC){
-      SHARED_FIELDS(sampling),
-      .flags = (sampling.readMode ? 0 : CU_TRSF_READ_AS_INTEGER) |
-               (sampling.normalizedCoords ? CU_TRSF_NORMALIZED_COORDINATES : 0) | (sampling.sRGB ? CU_TRSF_SRGB : 0) |
-               (sampling.disableTrilinearOptimization ? CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0) |
-               (sampling.seamlessCubemap ? CU_TRSF_SEAMLESS_CUBEMAP : 0),
+  struct cudaTextureDesc kept;
+  REQUIRE_VALID(sampling);
+  TRY(cudaGetTextureObjectTextureDesc(&kept, texture));
+  *sampling = (CUDA_TEXTURE_DESC){
+      SHARED_FIELDS(kept),
+      .flags = (kept.readMode ? 0 : CU_TRSF_READ_AS_INTEGER) |
+               (kept.normalizedCoords ? CU_TRSF_NORMALIZED_COORDINATES : 0) | (kept.sRGB ? CU_TRSF_SRGB : 0) |
+               (kept.disableTrilinearOptimization ? CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0) |
+               (kept.seamlessCubemap ? CU_TRSF_SEAMLESS_CUBEMAP : 0),
   };
-  memcpy(result->borderColor, sampling.borderColor, sizeof result->borderColor);
+  memcpy(sampling->borderColor, kept.borderColor, sizeof sampling->borderColor);
   return CUDA_SUCCESS;
 }

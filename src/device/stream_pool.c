@@ -40,7 +40,7 @@ static HandleTable pools = {
 // Workers take it too, so it is never held while waiting for a stream or adding to one.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static unsigned step_bits(size_t size) { return bit_length(size - 1) - 1 - STEP_BITS; }
+static unsigned step_bits(size_t size) { return bit_length((size - 1) >> (STEP_BITS + 1)); }
 static size_t least_capacity(size_t size) { return align_up(size, MEMORY_ALIGNMENT); }
 static unsigned bin_of(size_t capacity) {
   return (step_bits(capacity) << STEP_BITS) + ((capacity - 1) >> step_bits(capacity) & low_bits(STEP_BITS));

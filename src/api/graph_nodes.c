@@ -76,7 +76,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, struct cudaKern
   const Work *work = node->work;
   const uint32_t *grid = work->kernel.shape.grid_size, *block = work->kernel.shape.block_size;
   *parameters = (struct cudaKernelNodeParams){
-      .func = (void *)(work->kernel.key ? work->kernel.key : kernel_handle(work->kernel.run.kernel)),
+      .func = (void *)(work->kernel.key ? work->kernel.key : kernel_host_key(work->kernel.run.kernel)),
       .gridDim = {grid[0], grid[1], grid[2]},
       .blockDim = {block[0], block[1], block[2]},
       .sharedMemBytes = work->kernel.shape.dynamic_shared_bytes,

@@ -183,6 +183,7 @@ static void captures() {
   cudaKernelNodeParams captured;
   CUDA(cudaGraphKernelNodeGetParams(*last, &captured));
   EXPECT(*(int *)captured.kernelParams[1], 2);
+  EXPECT(captured.func, (void *)append);
   CUDA(cudaEventRecord(fork, second));
   CUDA(cudaStreamWaitEvent(first, fork));
   CUDA(cudaStreamEndCapture(first, &graph));

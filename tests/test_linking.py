@@ -1,4 +1,4 @@
-"""Programs of several files, built as relocatable code, and old PTX. tests/unit/link_test.c has the rules of linking."""
+"""Programs of several files, built with -rdc, and old PTX. tests/unit/link_test.c has the linker's rules."""
 
 import pytest
 from support import assert_one_message, nvcc
@@ -29,3 +29,9 @@ def test_launching_a_graph_from_a_kernel_is_refused(heddle, arguments):
     done = heddle("run", nvcc("linking/refused.cu", "-rdc=true"), *arguments)
     assert done.stdout == "cudaErrorNotSupported\n"
     assert "'cudaGraphLaunch'" in done.stderr
+
+
+@pytest.mark.parametrize("engine", ["interp", "jit"])
+def test_32_bit_addresses(heddle, engine):
+    done = heddle("run", "--engine", engine, nvcc("linking/narrow_addresses.cu", "-lcuda"))
+    assert done.stdout == "old -2 5000000000\n"

@@ -89,7 +89,7 @@ static cudaError_t launch_buffer(Thread thread, uint64_t bytes, uint64_t stream)
 
 static cudaError_t allocate(Thread thread, uint64_t address, uint64_t size) {
   TRY(answer_64(thread, address, 0));
-  uint64_t start = size ? thread_services(thread)->allocate(thread.lanes->block, size) : 0;
+  uint64_t start = size ? services_allocate(seat_of(thread), size, HEAP_ALIGNMENT) : 0;
   return size && !start ? cudaErrorMemoryAllocation : answer_64(thread, address, start);
 }
 
@@ -212,7 +212,8 @@ static cudaError_t perform(Thread thread, DeviceCall call, const uint64_t *in, u
   case DEVICE_CALL_EVENT_RECORD:
   case DEVICE_CALL_EVENT_RECORD_WITH_FLAGS: return use_event(in[0], in[1], in[2]);
   case DEVICE_CALL_MALLOC: return allocate(thread, in[0], in[1]);
-  case DEVICE_CALL_FREE: return !first || memory_release(first, MEMORY_HEAP) ? cudaSuccess : cudaErrorInvalidValue;
+  case DEVICE_CALL_ALIGNED_MALLOC: *result = services_allocate(seat_of(thread), in[0], in[1]); break;
+  case DEVICE_CALL_FREE: return services_release(in[0]) ? cudaSuccess : cudaErrorInvalidValue;
   case DEVICE_CALL_COPY:
     return copy(thread, copy_1d_as_3d(first, (void *)in[1], in[2], (enum cudaMemcpyKind)in[3]), in[4]);
   case DEVICE_CALL_COPY_2D: return copy_rows(thread, in);

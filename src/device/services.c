@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/bits.h"
 #include "base/log.h"
 #include "device/engine.h"
 #include "device/faults.h"
@@ -45,14 +46,28 @@ static void assertion(Block *block, uint32_t thread, const char *text, size_t si
   fail_launch((Seat *)block, STATUS_ASSERTION);
 }
 
-static uint64_t allocate(Block *block, uint64_t size) {
+// What is aligned beyond the heap's own alignment lies inside a larger object, whose flags give the alignment.
+uint64_t services_allocate(const Seat *seat, uint64_t size, uint64_t alignment) {
+  uint64_t padding = alignment > HEAP_ALIGNMENT ? alignment - HEAP_ALIGNMENT : 0, padded;
   void *start;
-  return memory_allocate(((Seat *)block)->stream->context, MEMORY_HEAP, size ? size : 1, 0, &start) ? 0
-                                                                                                    : (uintptr_t)start;
+  if (!is_power_of_two(alignment) || alignment > UINT32_MAX ||
+      __builtin_add_overflow(max_u64(size, 1), padding, &padded) ||
+      memory_allocate(seat->stream->context, MEMORY_HEAP, padded, padding ? alignment : 0, &start))
+    return 0;
+  return align_up((uintptr_t)start, alignment);
 }
 
+bool services_release(uint64_t address) {
+  if (!address || memory_release((void *)address, MEMORY_HEAP)) return true;
+  MemoryObject object = memory_find((void *)address);
+  return object.kind == MEMORY_HEAP && object.flags && address == align_up((uintptr_t)object.start, object.flags) &&
+         memory_release(object.start, MEMORY_HEAP);
+}
+
+static uint64_t allocate(Block *block, uint64_t size) { return services_allocate((Seat *)block, size, HEAP_ALIGNMENT); }
+
 static void release(Block *block, uint64_t address) {
-  if (!address || memory_release((void *)address, MEMORY_HEAP)) return;
+  if (services_release(address)) return;
   services_report((Seat *)block, STATUS_ILLEGAL_ADDRESS,
                   "free of %#" PRIx64 ", which malloc in a kernel did not return or which is already free", address);
   faults_unwind();

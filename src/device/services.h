@@ -9,5 +9,10 @@ extern const Services device_services;
 __attribute__((weak)) uint64_t device_runtime_call(const Lanes *lanes, uint32_t lane, DeviceCall call,
                                                    const uint64_t *operands);
 
+// The device heap. Allocation gives 0 if it is full, and release is false for what it did not give.
+enum { HEAP_ALIGNMENT = 16 };
+uint64_t services_allocate(const Seat *seat, uint64_t size, uint64_t alignment);
+bool services_release(uint64_t address);
+
 // Fails the launch. If this is its first failure, says "kernel NAME, block (X,Y,Z): " and the message.
 void services_report(const Seat *seat, Status status, const char *format, ...) PRINTF_LIKE(3);

@@ -14,7 +14,8 @@ static const char *after(const char *text, const char *prefix) {
 }
 
 bool device_call_named(const char *symbol, DeviceCall *call) {
-  const char *stem = after(symbol, *symbol == '_' ? "__cudaCDP2" : "cuda");
+  const char *stem = after(symbol, "__cudaCDP2");
+  if (!stem) stem = after(symbol, *symbol == '_' ? "__cuda" : "cuda");
   for (*call = 0; stem && *call < DEVICE_CALL_COUNT; ++*call) {
     const char *suffix = after(stem, device_call_shapes[*call].stem);
     if (suffix && (!*suffix || !strcmp(suffix, "_ptsz"))) return true;

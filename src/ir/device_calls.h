@@ -16,6 +16,7 @@
   X(EVENT_RECORD, "EventRecord", "88>4")                                                                               \
   X(EVENT_RECORD_WITH_FLAGS, "EventRecordWithFlags", "884>4")                                                          \
   X(MALLOC, "Malloc", "88>4")                                                                                          \
+  X(ALIGNED_MALLOC, "_syscall_aligned_malloc", "88>8")                                                                 \
   X(FREE, "Free", "8>4")                                                                                               \
   X(COPY, "MemcpyAsync", "88848>4")                                                                                    \
   X(COPY_2D, "Memcpy2DAsync", "88888848>4")                                                                            \
@@ -54,5 +55,5 @@ typedef struct DeviceCallShape {
 
 extern const DeviceCallShape device_call_shapes[DEVICE_CALL_COUNT];
 
-// A call's symbols are "__cudaCDP2" or, as before CUDA 12, "cuda", then its stem, and perhaps "_ptsz".
+// A call's symbols are a prefix such as "__cudaCDP2" or, as before CUDA 12, "cuda", then its stem, and perhaps "_ptsz".
 bool device_call_named(const char *symbol, DeviceCall *call);

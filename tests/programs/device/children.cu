@@ -96,8 +96,9 @@ __global__ void count_down(int *sum, int left) {
 // Asks in all for many times the heap, and checks that no two threads ever share bytes.
 __global__ void churn() {
   unsigned self = blockIdx.x * blockDim.x + threadIdx.x, count = 1 + self % 200;
-  volatile unsigned *words = (unsigned *)malloc(count * sizeof(unsigned));
-  CHECK(words && (size_t)words % 16 == 0);
+  size_t size = count * sizeof(unsigned), alignment = 1 << self % 9;
+  volatile unsigned *words = (unsigned *)(self % 2 ? malloc(size) : __nv_aligned_device_malloc(size, alignment));
+  CHECK(words && (size_t)words % (self % 2 ? 16 : alignment) == 0);
   words[0] = words[count - 1] = self;
   __syncthreads();
   CHECK(words[0] == self && words[count - 1] == self);

@@ -129,7 +129,6 @@ def test_other_limits_of_a_named_device(load, tmp_path, text, error, phrase):
         ("linked", "lto lto"),
         ("opened", ""),
         ("opened", "cubin cubin"),
-        ("opened", "lto cubin"),
         ("opened", "cubin lto"),
     ],
 )

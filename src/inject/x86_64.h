@@ -16,12 +16,12 @@ static inline void write_jump(uint8_t *code, const void *target) {
 }
 
 // As `mov` encodes the registers.
-typedef enum Argument { FIRST_ARGUMENT = 0xbf, FOURTH_ARGUMENT = 0xb9 } Argument;
+typedef enum Argument { FIRST_ARGUMENT = 0xbf48, FOURTH_ARGUMENT = 0xb948, SIXTH_ARGUMENT = 0xb949 } Argument;
 
 // Writes a function that calls `target` with its own arguments, and `value` as the one at `position`.
 static inline void write_thunk(uint8_t *code, const void *target, Argument position, const void *value) {
-  const uint8_t move[] = {0x48, position};
-  memcpy(code, move, sizeof move);
+  const uint16_t move = position;
+  memcpy(code, &move, sizeof move);
   memcpy(code + sizeof move, (const void *)&value, sizeof value);
   write_jump(code + THUNK_BYTES - JUMP_BYTES, target);
 }

@@ -143,7 +143,7 @@ static bool add_kept_text(const Object *cubin) {
     char *text = add_text(cubin->input, lines, cubin->input->origin);
     for (size_t k = 0; k < lines.size; k++)
       if (!text[k]) text[k] = '\n';
-    found = true;
+    found = cubin->input->code->has_kept_text = true;
   }
   return found;
 }

@@ -23,6 +23,16 @@ static void patch_nvrtc(const Symbols *symbols, uintptr_t bias) {
     patch_function(bias + cubin->st_value, (const void *)(bias + ptx->st_value));
 }
 
+static const struct {
+  const char *name; // After "nvJitLink".
+  const void *function;
+  Argument linker;
+} linker_hooks[LINKER_CALLS] = {
+    [LINKER_CREATE] = {"Create", linker_create, FOURTH_ARGUMENT},
+    [LINKER_ADD_DATA] = {"AddData", linker_add_data, SIXTH_ARGUMENT},
+    [LINKER_ADD_FILE] = {"AddFile", linker_add_file, FOURTH_ARGUMENT},
+};
+
 // Which call a symbol is, or LINKER_CALLS. Each has a name for every release, such as __nvJitLinkCreate_12_4.
 static LinkerCall linker_call(const Symbols *symbols, size_t index) {
   static const char prefix[] = "nvJitLink";
@@ -51,22 +61,22 @@ static bool survey_linker(const Symbols *symbols, uintptr_t bias, Linker *linker
   return found == (1u << LINKER_CALLS) - 1;
 }
 
-// A process may hold several releases, so each gets a thunk that says which one a new link belongs to.
+// A process may hold several releases, so each gets thunks that say which one was called.
 static void patch_linker(const Symbols *symbols, uintptr_t bias) {
   Linker linker = {0};
   if (!survey_linker(symbols, bias, &linker)) return;
   struct {
-    uint8_t thunk[THUNK_BYTES];
+    uint8_t thunks[LINKER_CALLS][THUNK_BYTES];
     Linker linker;
   } *own = mmap(NULL, sizeof *own, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (own == MAP_FAILED) return;
   own->linker = linker;
-  write_thunk(own->thunk, linker_hooks[LINKER_CREATE].function, FOURTH_ARGUMENT, &own->linker);
+  for (LinkerCall call = 0; call < LINKER_CALLS; call++)
+    write_thunk(own->thunks[call], linker_hooks[call].function, linker_hooks[call].linker, &own->linker);
   if (mprotect(own, sizeof *own, PROT_READ | PROT_EXEC) != 0) return;
   for (size_t i = 0; i < symbols->count; i++) {
     LinkerCall call = linker_call(symbols, i);
-    if (call == LINKER_CALLS || !linker_hooks[call].function) continue;
-    patch_function(bias + symbols->at[i].st_value, call == LINKER_CREATE ? own->thunk : linker_hooks[call].function);
+    if (call != LINKER_CALLS) patch_function(bias + symbols->at[i].st_value, own->thunks[call]);
   }
 }
 

@@ -1,4 +1,4 @@
-// Makes NVIDIA's run-time compilers, NVRTC and nvJitLink, hand out PTX where a client asks them for a cubin.
+// Makes NVIDIA's run-time compilers, NVRTC and nvJitLink, give something with PTX in it when asked for a cubin.
 #pragma once
 #include "inject/binary.h"
 

@@ -1,28 +1,16 @@
-// What takes the place of nvJitLink's entry points. The linked "cubin" is the PTX of the inputs, together with what
-// nvJitLink's optimiser makes of those that are LTO-IR. Its checks and its logs stay its own.
+// What takes the place of three of nvJitLink's entry points, so that the cubin that it links keeps all its PTX. Each
+// has nvJitLink's parameters, and then the library that was called.
 #pragma once
+#include <stddef.h>
+#include <stdint.h>
 
-typedef enum LinkerCall {
-  LINKER_CREATE,
-  LINKER_DESTROY,
-  LINKER_ADD_DATA,
-  LINKER_ADD_FILE,
-  LINKER_COMPLETE,
-  LINKER_CUBIN_SIZE,
-  LINKER_CUBIN,
-  LINKER_PTX_SIZE,
-  LINKER_PTX,
-  LINKER_CALLS
-} LinkerCall;
+typedef enum LinkerCall { LINKER_CREATE, LINKER_ADD_DATA, LINKER_ADD_FILE, LINKER_CALLS } LinkerCall;
 
 // One loaded copy of the library.
 typedef struct Linker {
   const void *original[LINKER_CALLS];
 } Linker;
 
-typedef struct LinkerHook {
-  const char *name;     // After "nvJitLink".
-  const void *function; // NULL if the call is left alone. That for LINKER_CREATE takes the Linker as a fourth argument.
-} LinkerHook;
-
-extern const LinkerHook linker_hooks[LINKER_CALLS];
+int linker_create(void **handle, uint32_t count, const char *const *options, const Linker *linker);
+int linker_add_data(void *handle, int type, const void *bytes, size_t size, const char *name, const Linker *linker);
+int linker_add_file(void *handle, int type, const char *path, const Linker *linker);

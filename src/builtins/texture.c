@@ -30,7 +30,7 @@ static uint32_t answer(const Texture *texture, TextureQuery question, uint32_t l
   case QUERY_SAMPLES:
   case QUERY_LAYOUT: return 0;
   case QUERY_EXISTS: return 1;
-  default: return modes[texture->address_modes[question - QUERY_ADDRESS_MODE]];
+  default: return modes[texture->address_modes[question - QUERY_ADDRESS_X]];
   }
 }
 

@@ -29,8 +29,10 @@ typedef enum TextureQuery {
   QUERY_LEVELS,
   QUERY_SAMPLES,
   QUERY_FILTER,
-  QUERY_ADDRESS_MODE, // One for each axis.
-  QUERY_LAYOUT = QUERY_ADDRESS_MODE + 3,
+  QUERY_ADDRESS_X,
+  QUERY_ADDRESS_Y,
+  QUERY_ADDRESS_Z,
+  QUERY_LAYOUT,
   QUERY_EXISTS, // The only one that any handle may be asked.
 } TextureQuery;
 

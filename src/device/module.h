@@ -50,7 +50,7 @@ void module_unregister(Module *module);
 DeviceCode module_new_code(void);
 
 // Loads the code at once, as a library if there is no context. An error is not reported.
-Status module_open(const DeviceCode *code, Context *context, Module **module, Error *error);
+Status module_open(const DeviceCode *code, Context *context, Module **result, Error *error);
 Status module_check(const DeviceCode *code, Error *error); // Whether it would load.
 Status module_status(const Error *error);
 
@@ -75,7 +75,7 @@ Status module_identify_kernel(const void *key, Kernel **kernel);
 
 // The kernel has been lowered and optimised.
 Status module_find_kernel(const void *key, Kernel **kernel);
-Status module_kernel_at(Module *module, uint32_t index, Kernel **kernel); // Its index in the loaded module's PTX.
+Status module_kernel_at(Module *module, uint32_t index, Kernel **result); // Its index in the loaded module's PTX.
 
 // In the module's context, or else on the calling thread's device.
 Status module_variable_named(Module *module, const char *name, void **address, const PtxVariable **variable);

@@ -8,7 +8,7 @@ PYTEST = $(TOOLS)/pytest --build="$(BUILD)" -n auto
 C_SOURCES = $(shell find src tests -name '*.c')
 FORMATTED = $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
 
-.PHONY: all configure demo test test-sanitised test-gpu fuzz bench lint format tools clean
+.PHONY: all configure demo test test-sanitised test-gpu fuzz bench lint format docs tools clean
 .NOTPARALLEL:
 
 all: configure
@@ -53,6 +53,9 @@ format: tools
 	@scripts/install-packages lint
 	@clang-format-19 -i $(FORMATTED)
 	$(TOOLS)/ruff format .
+
+docs: all
+	python3 scripts/list_features.py "$(BUILD)" > docs/supported.md
 
 tools:
 	@scripts/install-packages test

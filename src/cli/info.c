@@ -1,12 +1,14 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/processor.h"
 #include "device/identity.h"
 #include "device/model_file.h"
+#include "ptx/opcodes.h"
 
 static void print_device(const DeviceModel *model) {
   printf("Device\n  name           %s\n", model->name);
@@ -54,12 +56,26 @@ static bool probe_jit(const char *folder, unsigned llvm[3], Error *error) {
   return true;
 }
 
+static int list_instructions(void) {
+  for (size_t i = 0; ptx_opcode_at(i); i++) {
+    size_t first = 0;
+    while (strcmp(ptx_opcode_at(first), ptx_opcode_at(i)) != 0) first++;
+    if (first == i) puts(ptx_opcode_at(i));
+  }
+  return EXIT_SUCCESS;
+}
+
 static int run(int argc, char **argv) {
   Settings settings;
-  static const Option options[] = {
-      {"device", .variable = "HEDDLE_DEVICE"}, {"devices", .variable = "HEDDLE_DEVICES"}, {0}};
+  bool instructions = false;
+  const Option options[] = {{"instructions", .flag = &instructions},
+                            {"device", .variable = "HEDDLE_DEVICE"},
+                            {"devices", .variable = "HEDDLE_DEVICES"},
+                            {0}};
   char **operands = command_parse(&info_command, options, OPTIONS_ANYWHERE, argc, argv, &settings);
   if (*operands) command_misused(&info_command, "unexpected argument '%s'", *operands);
+
+  if (instructions) return list_instructions();
 
   char folder[PATH_MAX];
   unsigned llvm[3] = {0};
@@ -83,8 +99,9 @@ static int run(int argc, char **argv) {
 
 const Command info_command = {
     "info", "Show the device, the CPU, the engines and their versions",
-    "Usage: heddle info [--device NAME|FILE] [--devices N]\n\n"
+    "Usage: heddle info [--device NAME|FILE] [--devices N]\n       heddle info --instructions\n\n"
     "Shows the devices that programs see, the CPU behind them, the engines and their versions,\n"
-    "under the present HEDDLE_* variables. The options are those of `heddle run`.\n\n"
+    "under the present HEDDLE_* variables. The options are those of `heddle run`.\n"
+    "With --instructions it lists the PTX instructions that Heddle has instead.\n\n"
     "Example:\n  heddle info --device t4\n",
     run};

@@ -7,10 +7,10 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "base/names.h"
 #include "device/code_cache.h"
 #include "device/compiler.h"
 #include "device/device.h"
-#include "device/names.h"
 #include "interp/interp.h"
 #include "native/native.h"
 

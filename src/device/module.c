@@ -5,8 +5,8 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "base/names.h"
 #include "device/compiler.h"
-#include "device/names.h"
 #include "device/registry.h"
 #include "device/stream.h"
 

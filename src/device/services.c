@@ -6,10 +6,10 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "base/names.h"
 #include "device/engine.h"
 #include "device/faults.h"
 #include "device/memory.h"
-#include "device/names.h"
 #include "device/stream.h"
 
 static bool fail_launch(const Seat *seat, Status status) {

@@ -9,9 +9,9 @@
 #include "base/bits.h"
 #include "base/log.h"
 #include "base/map.h"
+#include "base/names.h"
 #include "base/vec.h"
 #include "device/device.h"
-#include "device/names.h"
 
 enum { SHOWN_SLOW_PATHS = 10, REPORT_STACK_BYTES = 8 << 20 };
 

@@ -1,2 +1,2 @@
 pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET libzstd liblz4)
-heddle_component(ptx heddle-ir PkgConfig::COMPRESSION -l:libsupc++.a)
+heddle_component(ptx heddle-ir PkgConfig::COMPRESSION)

@@ -2,7 +2,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "base/names.h"
 
 // How much of a long line is shown on each side of the caret.
 enum { CONTEXT = 70, SHOWN_NAME_BYTES = 200 };
@@ -16,15 +17,8 @@ int text_find(Text text, const char *words) {
   return -1;
 }
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
-
 const char *text_demangle(Arena *arena, Text name) {
-  const char *mangled = arena_copy(arena, name.at, name.size);
-  char *kept = NEW_ARRAY(arena, char, SHOWN_NAME_BYTES);
-  char *demangled = strncmp(mangled, "_Z", 2) != 0 ? NULL : __cxa_demangle(mangled, NULL, NULL, NULL);
-  snprintf(kept, SHOWN_NAME_BYTES, "%s", demangled ? demangled : mangled);
-  free(demangled);
-  return kept;
+  return arena_format(arena, "%.*s", SHOWN_NAME_BYTES, readable_name(arena_copy(arena, name.at, name.size)).text);
 }
 
 PtxLine ptx_line_at(const PtxSource *source, const char *at) {

@@ -1,4 +1,4 @@
-// Kernels' names as their authors wrote them.
+// Functions' and variables' names as their authors wrote them.
 #pragma once
 
 typedef struct ReadableName {

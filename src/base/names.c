@@ -1,4 +1,4 @@
-#include "device/names.h"
+#include "base/names.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -39,6 +39,11 @@ def test_counts_are_summed_over_workers_and_fall_back_on_ptx_lines(heddle):
     assert slow_paths(1) == slow_paths(4) != []
 
 
+@pytest.mark.parametrize(("size", "engine"), [(1000, "interp"), (8 << 20, "jit")])
+def test_a_block_over_a_large_buffer_waits_for_the_compiler(heddle, size, engine):
+    assert re.search(rf"100.0% .* {engine}", heddle("run", "--stats", nvcc("one_block.cu"), size).stderr)
+
+
 def test_a_hot_kernel_changes_engines(heddle, workloads):
     shown = heddle("run", "--stats", workloads, "churn", 400, 256, 2000, 8).stderr
     compiled, interpreted = re.search(r" ([\d.]+)% .* jit: .*\n +([\d.]+)% +interp", shown).groups()

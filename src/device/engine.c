@@ -11,6 +11,7 @@
 #include "device/code_cache.h"
 #include "device/compiler.h"
 #include "device/device.h"
+#include "device/memory.h"
 #include "interp/interp.h"
 #include "native/native.h"
 
@@ -26,6 +27,7 @@ enum {
   HOT_FRACTION = 16,
   AWAITED_FRACTION = 8,
   REPEATED_LAUNCHES = 3,
+  LONG_BLOCK_BYTES = 4 << 20,
 
   LEAST_DEBT_NANOSECONDS = 3000000, // A program that interprets for less leaves nothing on disk.
   LOAD_NANOSECONDS = 200000000,
@@ -253,6 +255,24 @@ Stats *variant_stats(const Variant *variant) { return variant->stats; }
 
 void variant_note_launch(Variant *variant) {
   if (variant->stage != STAGE_SETTLED && variant->launches < REPEATED_LAUNCHES) variant->launches++;
+}
+
+static uint64_t reachable_bytes(const uint8_t *parameters, size_t size) {
+  uint64_t bytes = 0;
+  for (const void *pointer; size >= sizeof pointer; parameters += sizeof pointer, size -= sizeof pointer) {
+    memcpy((void *)&pointer, parameters, sizeof pointer);
+    bytes += memory_find(pointer).size;
+  }
+  return bytes;
+}
+
+// A block cannot change engines, so one that loops over much of a large buffer must not start in the interpreter.
+void variant_foresee(Variant *variant, const uint8_t *parameters, size_t size, uint64_t blocks) {
+  if (variant->stage != STAGE_COLD || variant->launches >= REPEATED_LAUNCHES ||
+      !ir_kernel(variant->code->ir)->loops.count || reachable_bytes(parameters, size) / blocks < LONG_BLOCK_BYTES)
+    return;
+  variant->interpreted_nanoseconds += variant->expected_nanoseconds / HOT_FRACTION;
+  variant->has_slow_blocks = true;
 }
 
 static bool is_worth_waiting_for(const Variant *variant) {

@@ -42,6 +42,9 @@ Stats *variant_stats(const Variant *variant);
 
 void variant_note_launch(Variant *variant);
 
+// Guesses from a launch's arguments whether its blocks will be long.
+void variant_foresee(Variant *variant, const uint8_t *parameters, size_t size, uint64_t blocks);
+
 // The program for the next blocks, which may mean waiting for the compiler. If `*warming_up`, tell `variant_account`
 // how long they took.
 const Program *variant_program(Variant *variant, bool *warming_up);

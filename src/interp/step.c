@@ -90,7 +90,7 @@ SIMD_INLINE void from_generic(BitsI32 *restrict out, const BitsI64 *addresses, u
   ALL_LANES (lane) out[lane] = (uint32_t)(addresses[lane] - start);
 }
 
-static void call_builtin(const Activation *activation, const Detail *detail) {
+SIMD_INLINE void call_builtin(const Activation *activation, const Detail *detail) {
   const IrInst *inst = detail->inst;
   Column columns[IR_MAX_BUILTIN_VALUES], *results = &columns[inst->arg_count];
   for (uint32_t i = 0; i < inst->arg_count; i++)

@@ -115,14 +115,6 @@ void ptx_destroy(PtxModule *module) {
   free(module);
 }
 
-const char *ptx_first_missing(const PtxModule *module) {
-  VEC_EACH (function, &module->functions)
-    if (!function->syntax && !ptx_is_provided(function->name)) return function->name;
-  VEC_EACH (variable, &module->variables)
-    if (variable.external) return variable.name;
-  return NULL;
-}
-
 const PtxKernel *ptx_kernel_at(const PtxModule *module, uint64_t pointer) {
   uint64_t index = pointer / FUNCTION_POINTER_STEP - 1;
   if (pointer % FUNCTION_POINTER_STEP || index >= module->functions.count) return NULL;

@@ -71,9 +71,6 @@ PtxModule *ptx_link(const PtxText *texts, size_t count, Error *error);
 // Whether it is NVIDIA's device runtime library. Linking leaves that out, since the device provides its functions.
 bool ptx_is_device_runtime(PtxText text);
 
-// The name of something that the module declares and that nothing defines, or NULL.
-const char *ptx_first_missing(const PtxModule *module);
-
 // The kernel whose address, as the module's code sees it, is `pointer`, or NULL.
 const PtxKernel *ptx_kernel_at(const PtxModule *module, uint64_t pointer);
 

@@ -63,7 +63,7 @@ static void pointers_and_shared_variables_are_one(void **state) {
   memcpy(&pointer, here->initial, sizeof pointer);
   assert_memory_equal(there->initial, &pointer, sizeof pointer);
   assert_string_equal(ptx_kernel_at(module, pointer)->name, "child");
-  assert_true(!ptx_kernel_at(module, 0) && !ptx_kernel_at(module, pointer + 1) && !ptx_first_missing(module));
+  assert_true(!ptx_kernel_at(module, 0) && !ptx_kernel_at(module, pointer + 1));
   assert_ptr_equal(&module->variables.at[here->relocations.at->variable], there);
   IrModule *lowered = lower(module, 0);
   assert_true(lowered->shared.count == 1 && lowered->shared.at[0]->size == 16);
@@ -82,7 +82,6 @@ static void what_is_missing_fails_only_the_kernels_that_reach_it(void **state) {
   expect_refusal(module, 0, ERROR_MALFORMED, "second.cu:9");
   expect_refusal(module, 1, ERROR_MALFORMED, "a.ptx:2: 'lost' is not defined");
   ir_module_destroy(lower(module, 2));
-  assert_string_equal(ptx_first_missing(module), "_ZN1n4goneEi");
   ptx_destroy(module);
 }
 

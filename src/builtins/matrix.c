@@ -88,9 +88,10 @@ SIMD_INLINE void multiply_tile(MatrixForm form, const Lanes32 *a, const float (*
   typedef float Row __attribute__((vector_size(TILE * sizeof(float))));
   bool integers = form.a >= MATRIX_S8;
   unsigned packing = matrix_packing(form.a), a_stride = form.m / TILE * packing;
-  float dense[2 * WARP_SIZE] = {0};
-  if (!integers)
-    EVERY (lane, WARP_SIZE) dense[2 * lane] = c[0].f32[lane], dense[2 * lane + 1] = c[1].f32[lane];
+  float dense[2 * WARP_SIZE];
+  uint32_t kept = integers ? 0 : UINT32_MAX;
+  EVERY (lane, WARP_SIZE)
+    dense[2 * lane] = as_float(c[0].u32[lane] & kept), dense[2 * lane + 1] = as_float(c[1].u32[lane] & kept);
   Row sums[TILE];
   UNROLLED (row, TILE) memcpy(&sums[row], &dense[row * TILE], sizeof(Row));
   for (const float(*end)[TILE] = b + form.k; b < end; a += a_stride)

@@ -33,7 +33,7 @@ static Texture random_texture(void) {
     for (int axis = 0; axis < 3; axis++) size[axis] = (size[axis] + 1) / 2;
   }
   size_t bytes = (size_t)count * texel_bytes(texture.format);
-  INVARIANT(bytes);
+  if (!bytes) abort();
   texture.texels = malloc(bytes);
   assert_non_null(texture.texels);
   for (size_t i = 0; i < bytes; i++) texture.texels[i] = (uint8_t)(i * 37 % 251 & 0xbf);

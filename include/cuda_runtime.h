@@ -1,0 +1,35 @@
+// The CUDA runtime for C and C++. In CUDA source, which gets it without asking, also all that device code can call.
+#pragma once
+#define __CUDA_RUNTIME_H__
+#pragma GCC system_header
+
+#include "cuda_runtime_api.h"
+#include "driver_functions.h"
+#include "vector_functions.h"
+
+#if defined(__CUDA__) && defined(__clang__)
+// The device's overloads of standard functions come before the standard headers.
+// clang-format off
+#include "heddle/device/variables.h"
+#include "heddle/device/library.h"
+#if __has_include("heddle/device/maths.h")
+#include "heddle/device/maths.h"
+#endif
+
+// Programs count on these, because nvcc includes them.
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <utility>
+
+#if __has_include("heddle/device/textures.h")
+#include "heddle/device/textures.h"
+#endif
+// clang-format on
+#endif

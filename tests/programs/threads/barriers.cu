@@ -76,7 +76,7 @@ __global__ void states(int *out) {
 
 // Each round's tile comes by a bulk copy, and each thread sums the element opposite its own.
 __global__ void with_barrier(int *out, const int *in) {
-  __shared__ alignas(16) int tile[THREADS];
+  alignas(16) __shared__ int tile[THREADS];
   __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
   cg::thread_block block = cg::this_thread_block();
   if (!threadIdx.x) init(&barrier, THREADS);
@@ -114,7 +114,7 @@ __global__ void with_pipeline(int *out, const int *in) {
 }
 
 __global__ void with_group(int *out, const int *in) {
-  __shared__ alignas(16) int all[COUNT];
+  alignas(16) __shared__ int all[COUNT];
   cg::thread_block block = cg::this_thread_block();
   cg::memcpy_async(block, all, in, cuda::aligned_size_t<16>(sizeof all));
   cg::wait(block);
@@ -140,7 +140,7 @@ __global__ void short_copies(uint4 *out, const uint4 *in) {
 }
 
 __global__ void bulk_out(int *out) {
-  __shared__ alignas(16) int tile[THREADS];
+  alignas(16) __shared__ int tile[THREADS];
   tile[threadIdx.x] = threadIdx.x + blockIdx.x;
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   __syncthreads();

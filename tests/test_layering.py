@@ -18,6 +18,7 @@ ORDER = [
     "device",
     "api",
     "inject",
+    "cc",
     "cli",
 ]
 ENGINES = {"interp", "native", "jit"}

@@ -11,7 +11,7 @@ typedef struct Command {
   int (*run)(int argc, char **argv); // argv[0] is the command's name. Returns the exit status.
 } Command;
 
-extern const Command run_command, info_command, dump_command, cache_command;
+extern const Command run_command, cc_command, info_command, dump_command, cache_command;
 
 // An option sets a HEDDLE_* `variable`, or stores its `value`. Or it takes no value, and then it sets its `flag`, or
 // sets its variable to a `constant`.

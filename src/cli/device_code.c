@@ -47,7 +47,7 @@ static bool visit_module(Search *search) {
 static bool has_ptx_entry(const char *fatbin) {
   Error error;
   for (FatbinEntry entry = {0}; fatbin_next(fatbin, &entry, &error);)
-    if (entry.kind == FATBIN_PTX) return true;
+    if (entry.kind == FATBIN_PTX || entry.kind == FATBIN_LINKED_PTX) return true;
   return false;
 }
 

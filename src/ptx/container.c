@@ -15,6 +15,9 @@
 
 enum { WRAPPER_MAGIC = 0x466243b1, WRAPPER_OF_LINKED_CODE = 2 };
 
+// Our own, from heddle/cc/prelude.h. Its two pointers are the ends of a section of fatbins.
+enum { WRAPPER_OF_SECTION = 0x4844 };
+
 // A record of a cubin's .nv.info is a format, an attribute and two bytes: a value, or the size of what follows.
 enum { INFO_SIZED = 4, INFO_REGISTERS = 0x2f };
 
@@ -260,6 +263,10 @@ static void add_archive(const Input *input) {
 // What was linked comes last, because only there does a kernel's count of registers include its callees'.
 static void add_wrapped(const Input *input) {
   const Wrapper *wrapper = (const Wrapper *)input->bytes.at;
+  if (wrapper->version == WRAPPER_OF_SECTION) {
+    add_fatbins(input, (Span){wrapper->fatbin, (uintptr_t)wrapper->inputs - (uintptr_t)wrapper->fatbin});
+    return;
+  }
   uint32_t before = input->code->texts.count;
   if (wrapper->version == WRAPPER_OF_LINKED_CODE)
     for (const void *const *part = wrapper->inputs; part && *part; part++)

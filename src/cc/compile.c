@@ -1,0 +1,179 @@
+// One source's way to an object. CUDA takes two passes of clang, which run at once: the host's needs the device code
+// only when it has parsed everything, and then reads it from a pipe.
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cc/job.h"
+#include "device/digest.h"
+#include "ptx/fatbin.h"
+
+typedef struct Unit {
+  Job *job;
+  const char *source, *identity;
+  Words rule_files;
+} Unit;
+
+const char *host_compiler(Job *job) {
+  struct stat status;
+  if (!job->host_compiler) return "g++";
+  if (stat(job->host_compiler, &status) != 0 || !S_ISDIR(status.st_mode)) return job->host_compiler;
+  return arena_format(&job->arena, "%s/g++", job->host_compiler);
+}
+
+static void add_shared_flags(Unit *unit, Words *command) {
+  Job *job = unit->job;
+  WORDS_ADD(job, command, "-isystem", job->headers, "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
+            "-D__CUDACC_VER_BUILD__=0");
+  words_append(job, command, &job->common);
+  if (isatty(STDERR_FILENO) && !getenv("NO_COLOR")) WORDS_ADD(job, command, "-fdiagnostics-color=always");
+  if (!job->dependency_flag && !job->tracks_reads) return;
+  WORDS_ADD(job, &unit->rule_files, job_scratch_file(job, "rule"));
+  WORDS_ADD(job, command, job->tracks_reads ? "-MD" : job->dependency_flag, "-MT", "rule", "-MF",
+            VEC_LAST(&unit->rule_files));
+}
+
+static Words cuda_command(Unit *unit, const char *side) {
+  Job *job = unit->job;
+  Arena *arena = &job->arena;
+  const char *clang = getenv("HEDDLE_CLANG");
+  Words command = {0};
+  WORDS_ADD(job, &command, clang && *clang ? clang : "clang++-19", "-x", "cuda", side, "--cuda-path=/nonexistent",
+            "-nocudainc", "-nocudalib", "--cuda-feature=+ptx85", "-Qunused-arguments",
+            arena_format(arena, "--cuda-gpu-arch=sm_%u%s", job->architecture, job->architecture_specific ? "a" : ""),
+            arena_format(arena, "-cuid=%s", unit->identity),
+            arena_format(arena, "-std=%s", job->standard ? job->standard : "gnu++17"));
+  // The version selects the calls that a launch makes.
+  WORDS_ADD(job, &command, "-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions");
+  // nvcc and g++ accept these.
+  WORDS_ADD(job, &command, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-c++11-narrowing",
+            "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension", "-Wno-pass-failed",
+            "-Wno-missing-template-arg-list-after-template-kw");
+  // Not __NVCC__: libraries take that as leave to use nvcc's own builtins and pragmas.
+  WORDS_ADD(job, &command, "-D__CUDACC__", arena_format(arena, "-D__CUDA_ARCH_LIST__=%u0", job->architecture));
+  if (job->relocatable) WORDS_ADD(job, &command, "-fgpu-rdc", "-D__CUDACC_RDC__");
+  if (job->device_debug) WORDS_ADD(job, &command, "-D__CUDACC_DEBUG__");
+  if (job->fast_maths) WORDS_ADD(job, &command, "-D__USE_FAST_MATH__", "-fgpu-approx-transcendentals");
+  WORDS_ADD(job, &command, "-include", "heddle/cc/prelude.h");
+  words_append(job, &command, &job->cuda);
+  add_shared_flags(unit, &command);
+  return command;
+}
+
+// nvcc preprocesses device code with the host's compiler, so that one's flags count there too.
+static void add_forwarded_preprocessing(Job *job, Words *command) {
+  for (uint32_t i = 0; i < job->forwarded.count; i++) {
+    const char *word = job->forwarded.at[i];
+    bool takes_next = !strcmp(word, "-D") || !strcmp(word, "-U") || !strcmp(word, "-I") || !strcmp(word, "-include") ||
+                      !strcmp(word, "-isystem");
+    if (takes_next && i + 1 < job->forwarded.count) WORDS_ADD(job, command, word, job->forwarded.at[++i]);
+    else if ((word[0] == '-' && word[1] && strchr("DUIw", word[1])) || has_prefix(word, "-std=") ||
+             has_prefix(word, "-Wno-") || has_suffix(word, "signed-char"))
+      WORDS_ADD(job, command, word);
+  }
+  if (job->openmp) WORDS_ADD(job, command, "-fopenmp");
+}
+
+static Words device_command(Unit *unit, const char *action) {
+  Job *job = unit->job;
+  Words command = cuda_command(unit, "--cuda-device-only");
+  add_forwarded_preprocessing(job, &command);
+  if (job->device_debug) WORDS_ADD(job, &command, "-O0", "-g");
+  else WORDS_ADD(job, &command, "-O3", job->line_info ? "-gline-directives-only" : "-g0");
+  WORDS_ADD(job, &command, job->separate_multiply_add ? "-ffp-contract=off" : "-ffp-contract=fast");
+  if (job->separate_multiply_add) WORDS_ADD(job, &command, "-mllvm", "-nvptx-fma-level=0");
+  if (job->flush_to_zero) WORDS_ADD(job, &command, "-fgpu-flush-denormals-to-zero");
+  if (job->fast_root) WORDS_ADD(job, &command, "-mllvm", "-nvptx-prec-sqrtf32=0");
+  if (job->fast_division)
+    WORDS_ADD(job, &command, "-mllvm", job->fast_maths ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1");
+  WORDS_ADD(job, &command, "-fno-strict-aliasing", action, unit->source, "-o", "-");
+  return command;
+}
+
+static Words host_command(Unit *unit) {
+  Job *job = unit->job;
+  Words command = cuda_command(unit, "--cuda-host-only");
+  words_append(job, &command, &job->host);
+  words_append(job, &command, &job->forwarded);
+  WORDS_ADD(job, &command, unit->source);
+  return command;
+}
+
+static Text fatbin_of(const Unit *unit, Text ptx) {
+  const char *name = base_name(unit->source);
+  size_t header = fatbin_write_header(NULL, 0), entry = fatbin_write_linked(NULL, name, ptx.at, ptx.size);
+  Text fatbin = {arena_allocate(&unit->job->arena, header + entry + 1, 1), header + entry};
+  fatbin_write_header(fatbin.at, entry);
+  fatbin_write_linked(fatbin.at + header, name, ptx.at, ptx.size);
+  return fatbin;
+}
+
+static void compile_device_only(Unit *unit, const char *output) {
+  Job *job = unit->job;
+  Words command = device_command(unit, job->goal == GOAL_PREPROCESS ? "-E" : "-S");
+  Outcome device = process_finish(job, process_start(job, &command), (Text){0});
+  diagnostics_show(job, (Text){"", 0}, device.messages);
+  if (!device.succeeded) fail_as_explained();
+  if (!job->dry_run) file_write(output, job->goal == GOAL_FATBIN ? fatbin_of(unit, device.output) : device.output);
+}
+
+static void compile_both_sides(Unit *unit, const char *output) {
+  Job *job = unit->job;
+  bool only_lists = job->goal == GOAL_DEPENDENCIES;
+  const char *object = job_scratch_file(job, "host.o");
+  Words for_host = host_command(unit), for_device = device_command(unit, only_lists ? "-E" : "-S");
+  if (only_lists) WORDS_ADD(job, &for_host, "-E");
+  else WORDS_ADD(job, &for_host, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/stdin", "-c", "-o", object);
+  Process device_pass = process_start(job, &for_device), host_pass = process_start(job, &for_host);
+  Outcome device = process_finish(job, device_pass, (Text){0});
+  Outcome host = process_finish(job, host_pass, fatbin_of(unit, device.output));
+  diagnostics_show(job, host.messages, device.messages);
+  if (!host.succeeded || !device.succeeded) fail_as_explained();
+  if (only_lists || job->dry_run) return;
+  Text bytes = file_read(job, object);
+  object_adapt(bytes, unit->identity);
+  file_write(output, bytes);
+}
+
+static void compile_host_only(Unit *unit, Language language, const char *output) {
+  Job *job = unit->job;
+  Words command = {0};
+  WORDS_ADD(job, &command, host_compiler(job), "-x", language == LANGUAGE_C ? "c" : "c++");
+  if (job->standard && language != LANGUAGE_C)
+    WORDS_ADD(job, &command, arena_format(&job->arena, "-std=%s", job->standard));
+  add_shared_flags(unit, &command);
+  words_append(job, &command, &job->host);
+  words_append(job, &command, &job->forwarded);
+  if (job->goal >= GOAL_PREPROCESS) WORDS_ADD(job, &command, "-E", unit->source);
+  else WORDS_ADD(job, &command, "-c", unit->source, "-o", output);
+  Text preprocessed = process_run(job, &command, (Text){0});
+  if (job->goal == GOAL_PREPROCESS && !job->dry_run) file_write(output, preprocessed);
+}
+
+// Tells apart the static variables and kernels of two objects, even if both come from one source.
+static const char *identity_of(Job *job, const char *source, const char *target) {
+  char folder[PATH_MAX];
+  const char *text = arena_format(&job->arena, "%s\n%s\n%s", getcwd(folder, sizeof folder) ? folder : "", source, target);
+  return arena_format(&job->arena, "%016" PRIx64, digest_of(text, strlen(text)).low);
+}
+
+void compile(Job *job, const char *source, Language language, const char *output, const char *target) {
+  Unit unit = {job, source, .identity = identity_of(job, source, target)};
+  bool wants_device_code = job->goal == GOAL_PTX || job->goal == GOAL_FATBIN;
+  if (language != LANGUAGE_CUDA && wants_device_code)
+    fail(ERROR_MALFORMED, "%s has no device code. If it is CUDA, add -x cu", source);
+  if (language != LANGUAGE_CUDA) compile_host_only(&unit, language, output);
+  else if (wants_device_code || job->goal == GOAL_PREPROCESS) compile_device_only(&unit, output);
+  else compile_both_sides(&unit, output);
+  if (job->dry_run) return;
+
+  Words files = {0};
+  VEC_EACH (rule_file, &unit.rule_files) dependencies_read(job, rule_file, &files);
+  words_append(job, &job->reads, &files);
+  if (!job->dependency_flag) return;
+  const char *usual = job->goal == GOAL_DEPENDENCIES ? output : with_extension(job, target, ".d");
+  dependencies_write(job, job->dependency_file ? job->dependency_file : usual, target, &files);
+}

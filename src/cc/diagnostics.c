@@ -1,0 +1,57 @@
+// Both passes parse the whole source, so most of what one says the other says too.
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/map.h"
+#include "cc/job.h"
+
+typedef struct Shown {
+  Map headlines;
+  bool has_device_launch;
+} Shown;
+
+// A quoted line of source is indented.
+static bool is_headline(const char *line) {
+  return *line != ' ' && (strstr(line, "error: ") || strstr(line, "warning: ")) && !strstr(line, "note: ");
+}
+
+static bool is_tally(const char *line) { return *line != ' ' && strstr(line, " generated when compiling for "); }
+
+static bool reports_device_launch(const char *headline) {
+  return (strstr(headline, "reference to __global__ function") || strstr(headline, "call to global function")) &&
+         (strstr(headline, " in __global__ function") || strstr(headline, " in __device__ function") ||
+          strstr(headline, " in __host__ __device__ function"));
+}
+
+// A message is the chain of includes that leads to it, a headline, and then quotations and notes.
+static void show_new(Job *job, Shown *shown, Text messages, void *pass) {
+  Words chain = {0};
+  bool repeated = false;
+  for (char *rest = arena_copy(&job->arena, messages.at, messages.size); rest && *rest;) {
+    const char *line = strsep(&rest, "\n");
+    if (is_tally(line)) continue;
+    WORDS_ADD(job, &chain, line);
+    if (has_prefix(line, "In file included from ")) continue;
+    if (is_headline(line)) {
+      void **first_pass = map_slot(&job->arena, &shown->headlines, line, strlen(line));
+      if (!*first_pass) *first_pass = pass;
+      repeated = *first_pass != pass;
+      shown->has_device_launch |= reports_device_launch(line);
+    }
+    shown->has_device_launch |=
+        *line != ' ' && strstr(line, "call to __global__ function from __") && !strstr(line, "from __host__ function");
+    VEC_EACH (held, &chain)
+      if (!repeated && !strstr(held, "from <built-in>")) fprintf(stderr, "%s\n", held);
+    chain.count = 0;
+  }
+}
+
+void diagnostics_show(Job *job, Text host, Text device) {
+  Shown shown = {0};
+  show_new(job, &shown, host, &host);
+  show_new(job, &shown, device, &device);
+  if (shown.has_device_launch)
+    log_message("clang cannot compile a launch in device code (dynamic parallelism). Launch that kernel from the host, "
+                "or build with NVIDIA's `nvcc -rdc=true` and give the program to `heddle run`");
+}

@@ -1,0 +1,133 @@
+// What the driver's parts share. All of them run within `job_attempt`, allocate in the job's arena, and may `fail`.
+#pragma once
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "base/vec.h"
+
+typedef VEC(const char *) Words;
+
+typedef struct Text {
+  char *at; // A NUL follows it.
+  size_t size;
+} Text;
+
+// Of several goals, the last in this list wins.
+typedef enum Goal {
+  GOAL_LINK,
+  GOAL_ARCHIVE,
+  GOAL_DEVICE_LINK,
+  GOAL_OBJECT,
+  GOAL_FATBIN,
+  GOAL_PTX,
+  GOAL_PREPROCESS,
+  GOAL_DEPENDENCIES,
+  GOAL_VERSION,
+  GOAL_LIST_ARCHITECTURES,
+  GOAL_LIST_CODES,
+} Goal;
+
+typedef enum Language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA } Language;
+
+// A file, or a flag for the linker whose place among the files matters.
+typedef struct Input {
+  const char *word;
+  bool is_file;
+} Input;
+
+typedef struct Job {
+  Arena arena;
+  const char *folder, *headers;
+  const char *scratch; // Made on demand, and removed with the job.
+  unsigned scratch_files;
+
+  Goal goal;
+  Language language; // From -x.
+  const char *output, *output_folder, *standard, *host_compiler;
+  const char *dependency_flag, *dependency_file, *dependency_target;
+  unsigned default_architecture, architecture; // The second is 0 until a flag names one.
+  bool architecture_specific;                  // As in sm_90a.
+  bool relocatable, device_debug, line_info, phony_targets, openmp, verbose, dry_run;
+  bool flush_to_zero, fast_division, fast_root, separate_multiply_add, fast_maths, forwards_unknown;
+  VEC(Input) inputs;
+  Words common, cuda, host, forwarded, library_folders; // `forwarded` also reach the link.
+
+  bool tracks_reads;
+  Words reads; // The files that the result depends on, if they are tracked.
+} Job;
+
+// job.c
+
+// Runs `work`, removes the job's files, and releases its arena. An interrupt takes effect after that.
+bool job_attempt(Job *job, void (*work)(void *), void *argument, Error *error);
+const char *job_scratch_file(Job *job, const char *suffix);
+
+#define WORDS_ADD(job, words, ...) words_add(job, words, (const char *const[]){__VA_ARGS__, NULL})
+void words_add(Job *job, Words *words, const char *const *more);
+void words_append(Job *job, Words *words, const Words *more);
+
+// Splits at any of `separators`, except within quotes or after a backslash.
+Words words_split(Job *job, const char *text, const char *separators);
+
+bool has_prefix(const char *text, const char *prefix);
+bool has_suffix(const char *text, const char *suffix);
+const char *base_name(const char *path);
+const char *with_extension(Job *job, const char *path, const char *extension);
+
+Text file_try_read(Job *job, const char *path); // `at` is NULL if it cannot be read.
+Text file_read(Job *job, const char *path);
+void file_write(const char *path, Text text); // NULL and "-" are standard output.
+bool descriptor_write(int descriptor, Text text);
+
+// process.c
+
+typedef struct Process {
+  const char *name;
+  pid_t id;
+  int input, output, messages;
+} Process;
+
+typedef struct Outcome {
+  bool succeeded;
+  Text output, messages;
+} Outcome;
+
+// The process reads a pipe, which `process_finish` fills and closes. What it writes is kept for the outcome.
+Process process_start(Job *job, const Words *command);
+Outcome process_finish(Job *job, Process process, Text input);
+
+// Shows the process's messages, fails if it does, and returns its output.
+Text process_run(Job *job, const Words *command, Text input);
+_Noreturn void fail_as_explained(void);
+
+// flags.c
+void flags_read(Job *job, const Words *arguments);
+
+// architectures.c
+void architecture_request(Job *job, const char *name);
+void architectures_list(const char *prefix);
+
+// diagnostics.c: shows each message once, although both passes may have given it.
+void diagnostics_show(Job *job, Text host, Text device);
+
+// dependencies.c: adds the prerequisites of a make rule to `files`, and writes the rule that the flags ask for.
+void dependencies_read(Job *job, const char *rule_file, Words *files);
+void dependencies_write(Job *job, const char *path, const char *target, const Words *files);
+
+// compile.c: takes a source as far as the job's goal, or to an object. `target` is for its make rule.
+void compile(Job *job, const char *source, Language language, const char *output, const char *target);
+const char *host_compiler(Job *job);
+
+// object.c: adapts the start-up code in clang's object. `identity` is 16 hexadecimal digits that no other object has.
+void object_adapt(Text object, const char *identity);
+
+// Adds the symbol by which each relocatable member of an archive can be pulled into a link.
+void archive_list_anchors(Job *job, const char *path, Words *anchors);
+
+// link.c: these take the job's inputs, in which objects have replaced the sources.
+void link_program(Job *job, const char *output);
+void link_device_code(Job *job, const char *output);
+void link_archive(Job *job, const char *output);
+
+// driver.c
+void job_build(Job *job);

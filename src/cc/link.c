@@ -1,0 +1,83 @@
+// Relocatable device code needs no linker of its own: the host's gathers it in one section, and the runtime links that.
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+#include "cc/job.h"
+
+// The flags and files that mean NVIDIA's runtime or driver.
+static bool is_replaced(Input input) {
+  static const char *const libraries[] = {"cuda", "cudart", "cudart_static", "cudadevrt", "culibos"};
+  const char *name = input.is_file ? base_name(input.word) : input.word;
+  if (has_prefix(name, "-l:")) name += strlen("-l:");
+  if (!has_prefix(name, "-l") && !has_prefix(name, "lib")) return false;
+  name += strlen(*name == '-' ? "-l" : "lib");
+  for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+    if (!has_prefix(name, libraries[i])) continue;
+    const char *rest = name + strlen(libraries[i]);
+    if (!*rest || !strcmp(rest, ".a") || has_prefix(rest, ".so")) return true;
+  }
+  return false;
+}
+
+static const char *archive_named(Job *job, Input input) {
+  if (input.is_file) return has_suffix(input.word, ".a") ? input.word : NULL;
+  if (!has_prefix(input.word, "-l")) return NULL;
+  VEC_EACH (folder, &job->library_folders) {
+    const char *stem = arena_format(&job->arena, "%s/lib%s", folder, input.word + strlen("-l"));
+    const char *archive = arena_format(&job->arena, "%s.a", stem);
+    if (access(arena_format(&job->arena, "%s.so", stem), R_OK) == 0) return NULL;
+    if (access(archive, R_OK) == 0) return archive;
+  }
+  return NULL;
+}
+
+// A member that holds only device functions has nothing that the host's code refers to.
+static Words find_anchors(Job *job) {
+  Words anchors = {0};
+  VEC_EACH (input, &job->inputs) {
+    const char *archive = is_replaced(input) ? NULL : archive_named(job, input);
+    if (!archive) continue;
+    archive_list_anchors(job, archive, &anchors);
+    WORDS_ADD(job, &job->reads, archive);
+  }
+  return anchors;
+}
+
+void link_program(Job *job, const char *output) {
+  Arena *arena = &job->arena;
+  Words command = {0}, anchors = find_anchors(job);
+  WORDS_ADD(job, &command, host_compiler(job), "-o", output, "-L", job->folder);
+  words_append(job, &command, &job->forwarded);
+  VEC_EACH (folder, &job->library_folders) WORDS_ADD(job, &command, "-L", folder);
+  VEC_EACH (anchor, &anchors) WORDS_ADD(job, &command, "-u", anchor);
+  // libheddle.so must come before libc, to interpose on it. DT_RPATH prevails over a toolkit in LD_LIBRARY_PATH.
+  WORDS_ADD(job, &command, "-Wl,--push-state,--no-as-needed", arena_format(arena, "%s/libcudart.so", job->folder),
+            arena_format(arena, "%s/libcuda.so", job->folder), arena_format(arena, "%s/libheddle.so", job->folder),
+            "-Wl,--pop-state,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker", job->folder);
+  VEC_EACH (input, &job->inputs)
+    if (!is_replaced(input)) WORDS_ADD(job, &command, input.word);
+  // clang's code calls LLVM's OpenMP runtime, which also serves gcc's.
+  if (job->openmp) WORDS_ADD(job, &command, "-l:libomp.so.5");
+  WORDS_ADD(job, &command, "-lstdc++", "-lm", "-pthread");
+  file_write(NULL, process_run(job, &command, (Text){0}));
+}
+
+// The object only pulls archives' members into a later link, which any compiler may do.
+void link_device_code(Job *job, const char *output) {
+  Words command = {0}, anchors = find_anchors(job);
+  char *text = ".section .note.GNU-stack,\"\",@progbits\n";
+  VEC_EACH (anchor, &anchors) text = arena_format(&job->arena, "%s.globl %s\n", text, anchor);
+  WORDS_ADD(job, &command, host_compiler(job), "-x", "assembler", "-c", "-", "-o", output);
+  process_run(job, &command, (Text){text, strlen(text)});
+}
+
+void link_archive(Job *job, const char *output) {
+  Words command = {0};
+  WORDS_ADD(job, &command, "ar", "qcs", output);
+  VEC_EACH (input, &job->inputs)
+    if (input.is_file) WORDS_ADD(job, &command, input.word);
+  if (!job->dry_run) unlink(output);
+  process_run(job, &command, (Text){0});
+}

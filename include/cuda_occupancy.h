@@ -1,0 +1,3 @@
+// Older Thrust includes this and uses nothing of it. The runtime has the occupancy calls.
+#pragma once
+#include <cuda_runtime.h>

@@ -1,11 +1,19 @@
 // The types, constants and calls of the CUDA driver API, with the layouts and values of CUDA 13.
 #pragma once
+#define __cuda_cuda_h__
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "heddle/handles.h"
 
 #define CUDA_VERSION 13000
+#define CUDAAPI
+#define CUDA_CB
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "heddle/driver/per_thread.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,8 +28,8 @@ typedef enum cudaError_enum {
 
 typedef uint32_t cuuint32_t;
 typedef uint64_t cuuint64_t;
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
+typedef int CUdevice_v1, CUdevice;
+typedef unsigned long long CUdeviceptr_v2, CUdeviceptr;
 typedef struct CUuuid_st CUuuid;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUstream_st *CUstream;

@@ -3,15 +3,26 @@
 #define __CUDA_RUNTIME_H__
 #pragma GCC system_header
 
+#include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
+#include "library_types.h"
 #include "vector_functions.h"
 
 #if defined(__CUDA__) && defined(__clang__)
+// Under clang, CCCL reads the release from this without including <cuda.h>.
+#define CUDA_VERSION 13000
+
 // The device's overloads of standard functions come before the standard headers.
 // clang-format off
 #include "heddle/device/variables.h"
 #include "heddle/device/library.h"
+#include "heddle/device/integers.h"
+#include "heddle/device/packed.h"
+#include "heddle/device/atomics.h"
+#include "heddle/device/warps.h"
+#include "heddle/device/memory.h"
+#include "heddle/device/runtime.h"
 #if __has_include("heddle/device/maths.h")
 #include "heddle/device/maths.h"
 #endif
@@ -33,3 +44,8 @@
 #endif
 // clang-format on
 #endif
+
+#ifdef __cplusplus
+#include "heddle/runtime/overloads.h"
+#endif
+#include "heddle/runtime/withdrawn.h"

@@ -1,11 +1,19 @@
 // The types, constants and calls of the CUDA runtime, with the layouts and values of CUDA 13.
 #pragma once
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+#include <limits.h>
 #include <stddef.h>
 
 #include "heddle/handles.h"
 #include "vector_types.h"
 
 #define CUDART_VERSION 13000
+#define __CUDART_API_VERSION CUDART_VERSION
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "heddle/runtime/per_thread.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -29,6 +37,8 @@ typedef struct CUgraphNode_st *cudaGraphNode_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
 typedef struct cudaArray *cudaArray_t;
 typedef struct cudaMipmappedArray *cudaMipmappedArray_t;
+
+enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 
 cudaError_t cudaPeekAtLastError(void);
 cudaError_t cudaGetLastError(void);

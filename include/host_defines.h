@@ -54,6 +54,8 @@
 #define __nv_pure__ __attribute__((pure))
 #define __device_builtin__
 #define __cudart_builtin__
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
 #define CUDARTAPI
 #define CUDART_CB
 
@@ -65,3 +67,13 @@
 #endif
 #define HEDDLE_DEVICE static __device__ HEDDLE_INLINE
 #define HEDDLE_HOST_DEVICE static __host__ __device__ HEDDLE_INLINE
+
+// Marks what CUDA 13 no longer has, but books still teach.
+#define HEDDLE_WITHDRAWN(remedy) __attribute__((deprecated("CUDA 13 has removed this; use " remedy)))
+
+// A default argument, which C has not.
+#ifdef __cplusplus
+#define HEDDLE_DEFAULT(value) = value
+#else
+#define HEDDLE_DEFAULT(value)
+#endif

@@ -25,5 +25,17 @@ HEDDLE_VARIABLE(gridDim, nctaid)
 
 static constexpr int warpSize = 32;
 
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+// clang names the launch itself, past any renaming, so the stream is chosen here.
+extern "C" {
+decltype(cudaLaunchKernel) cudaLaunchKernel_ptsz;
+unsigned __heddle_push_launch(dim3, dim3, size_t, cudaStream_t) __asm__("__cudaPushCallConfiguration");
+}
+static HEDDLE_INLINE unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0,
+                                                          cudaStream_t stream = 0) {
+  return __heddle_push_launch(grid, block, shared_bytes, stream ? stream : cudaStreamPerThread);
+}
+#else
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes = 0,
                                                 cudaStream_t stream = 0);
+#endif

@@ -2,12 +2,6 @@
 #pragma once
 #include "locations.h"
 
-#ifdef __cplusplus
-#define HEDDLE_DEFAULT(value) = value
-#else
-#define HEDDLE_DEFAULT(value)
-#endif
-
 typedef const struct cudaArray *cudaArray_const_t;
 
 enum cudaMemcpyKind {

@@ -19,7 +19,14 @@ struct cudaDeviceProp {
 #define HEDDLE_OLD_PROPERTY(type, field, attribute)
 #define HEDDLE_NEW_PROPERTY HEDDLE_PROPERTY
 #include "heddle/properties.h"
-  int reserved[56];
+// The fields that CUDA 13 removed lie in the room that it reserves.
+#define HEDDLE_PROPERTY(type, field, attribute)
+#define HEDDLE_PROPERTIES(field, count, attribute)
+#define HEDDLE_OLD_PROPERTY(type, field, attribute)                                                                    \
+  type field HEDDLE_WITHDRAWN("cudaDeviceGetAttribute with cudaDevAttr" #attribute);
+#define HEDDLE_NEW_PROPERTY HEDDLE_PROPERTY
+#include "heddle/properties.h"
+  int reserved[48];
 };
 
 #define cudaCpuDeviceId (-1)

@@ -1,0 +1,3 @@
+// cuProfilerStart() and cuProfilerStop() are declared with the rest of the driver.
+#pragma once
+#include "cuda.h"

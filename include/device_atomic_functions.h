@@ -1,0 +1,3 @@
+// Programs include this from habit: CUDA source has all of it already.
+#pragma once
+#include "cuda_runtime.h"

@@ -1,0 +1,3 @@
+// Programs include this from habit.
+#pragma once
+#include "host_defines.h"

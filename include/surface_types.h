@@ -1,0 +1,3 @@
+// The runtime's types are declared beside its calls.
+#pragma once
+#include "cuda_runtime_api.h"

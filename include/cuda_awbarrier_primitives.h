@@ -57,10 +57,10 @@ __HEDDLE_PRIMITIVE uint64_t __heddle_nanoseconds() {
                  : "memory");                                                                                          \
     return complete;                                                                                                   \
   }                                                                                                                    \
-  __HEDDLE_PRIMITIVE bool __mbarrier_try_wait##suffix(__mbarrier_t *barrier, Phase phase, uint32_t nanoseconds) { \
-    for (uint64_t start = __heddle_nanoseconds(); !__mbarrier_test_wait##suffix(barrier, phase);) \
-      if (__heddle_nanoseconds() - start >= nanoseconds) return false; \
-    return true; \
+  __HEDDLE_PRIMITIVE bool __mbarrier_try_wait##suffix(__mbarrier_t *barrier, Phase phase, uint32_t nanoseconds) {      \
+    for (uint64_t start = __heddle_nanoseconds(); !__mbarrier_test_wait##suffix(barrier, phase);)                      \
+      if (__heddle_nanoseconds() - start >= nanoseconds) return false;                                                 \
+    return true;                                                                                                       \
   }
 __HEDDLE_WAIT(, __mbarrier_token_t, "", "l"(phase))
 __HEDDLE_WAIT(_parity, bool, ".parity", "r"((uint32_t)phase))

@@ -1,4 +1,5 @@
-// Scans over a tile or a coalesced group. An update form starts from an atomic's value, and adds the group's total to it.
+// Scans over a tile or a coalesced group. An update form starts from an atomic's value, and adds the group's total to
+// it.
 #pragma once
 #ifdef __CUDA__
 #include "../heddle/groups/collectives.h"

@@ -23,8 +23,8 @@ struct Access {
 
 namespace __v1 {
 
-// Every group derives from this and adds no data, so slicing loses nothing. Each hides these members with ones that need
-// not ask for the kind.
+// Every group derives from this and adds no data, so slicing loses nothing. Each hides these members with ones that
+// need not ask for the kind.
 class thread_group {
 public:
   __HEDDLE_GROUP unsigned long long num_threads() const {

@@ -129,7 +129,8 @@ __HEDDLE_GROUP unsigned tile_among(unsigned members, unsigned size) {
 }
 
 template <class Group> __HEDDLE_GROUP unsigned lanes_to_partition(const Group &parent) {
-  static_assert(Capacity<Group>::value <= 32, "only a coalesced group or a tile of at most 32 threads can be divided so");
+  static_assert(Capacity<Group>::value <= 32,
+                "only a coalesced group or a tile of at most 32 threads can be divided so");
   return Access::lanes(parent);
 }
 
@@ -203,7 +204,8 @@ template <class Group> __HEDDLE_GROUP coalesced_group binary_partition(const Gro
   using namespace __heddle;
   unsigned members = lanes_to_partition(parent), chosen = __nvvm_vote_ballot_sync(members, predicate) & members;
   bool divided = chosen != 0 && chosen != members;
-  return Access::make<coalesced_group>(predicate ? chosen : members & ~chosen, Part{divided && predicate, 1u + divided});
+  return Access::make<coalesced_group>(predicate ? chosen : members & ~chosen,
+                                       Part{divided && predicate, 1u + divided});
 }
 
 } // namespace __v1

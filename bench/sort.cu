@@ -1,4 +1,5 @@
-// Times thrust::sort on ten million keys against std::sort. Prints the seconds of the first sort, the best, and std::sort's.
+// Times thrust::sort on ten million keys against std::sort. Prints the seconds of the first sort, the best, and
+// std::sort's.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>

@@ -10,8 +10,13 @@
 // X(NAME, ".name", bits)
 #define MATRIX_ELEMENTS(X)                                                                                             \
   X(F16, ".f16", 16)                                                                                                   \
-  X(BF16, ".bf16", 16) X(TF32, ".tf32", 32) X(E4M3, ".e4m3", 8) X(E5M2, ".e5m2", 8) X(S8, ".s8", 8) X(U8, ".u8", 8)    \
-      X(S4, ".s4", 4) X(U4, ".u4", 4) X(B1, ".b1", 1) X(F64, ".f64", 64) X(F32, ".f32", 32) X(S32, ".s32", 32)
+  X(BF16, ".bf16", 16)                                                                                                 \
+  X(TF32, ".tf32", 32)                                                                                                 \
+  X(E4M3, ".e4m3", 8)                                                                                                  \
+  X(E5M2, ".e5m2", 8)                                                                                                  \
+  X(S8, ".s8", 8)                                                                                                      \
+  X(U8, ".u8", 8)                                                                                                      \
+  X(S4, ".s4", 4) X(U4, ".u4", 4) X(B1, ".b1", 1) X(F64, ".f64", 64) X(F32, ".f32", 32) X(S32, ".s32", 32)
 
 typedef enum MatrixElement {
 #define X(NAME, name, bits) MATRIX_##NAME,

@@ -249,8 +249,8 @@ SIMD_EACH(GENERAL, general)
   X(nearest_words, 2, false, 4, 1)                                                                                     \
   X(nearest_bytes, 2, false, 1, 1)                                                                                     \
   X(nearest, 2, false, 0, 0)                                                                                           \
-  X(bilinear_words, 2, true, 4, 1) X(bilinear_bytes, 2, true, 1, 1) X(bilinear_colours, 2, true, 1, 4)                 \
-      X(trilinear_words, 3, true, 4, 1)
+  X(bilinear_words, 2, true, 4, 1)                                                                                     \
+  X(bilinear_bytes, 2, true, 1, 1) X(bilinear_colours, 2, true, 1, 4) X(trilinear_words, 3, true, 4, 1)
 
 SIMD_INLINE TextureForm usual_form(unsigned axes) { return (TextureForm){.axes = axes ? axes : 1, .integers = !axes}; }
 

@@ -11,3 +11,4 @@ BUILTIN(MATRIX, matrix)           // A whole warp's operation on matrices. See i
 BUILTIN(BULK_COPY, bulk_copy)     // (to, from, i32 bytes)
 BUILTIN(BULK_REDUCE, bulk_reduce) // (to, from, i32 bytes). The form is an IrAtomic, plus its IrType shifted by 8.
 BUILTIN(WIDE_ATOMIC, wide_atomic) // IR_ATOMIC for 128 bits, with each value as two i64. The form is exchange or CAS.
+BUILTIN(MATHS, maths)             // A function of the CUDA Math API. See ir/maths_form.h.

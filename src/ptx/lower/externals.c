@@ -1,6 +1,7 @@
 // The functions that no text defines because the device provides them.
 #include "ir/device_calls.h"
 #include "ptx/lower/lowering.h"
+#include "ptx/maths/maths.h"
 
 // In a shape, 'p' stands for the size of a pointer.
 typedef struct External {
@@ -17,10 +18,18 @@ static const External library[] = {
     {"free", "p>", IR_BUILTIN_FREE, 1, 0},
 };
 
+static External maths_external(const char *name, uint64_t form) {
+  uint32_t operands = maths_operands(maths_function(form));
+  const char *longest = form & MATHS_SINGLE ? "4444>4" : "8888>8";
+  return (External){name, longest + MATHS_MAX_OPERANDS - operands, IR_BUILTIN_MATHS, operands, form};
+}
+
 // Its name is NULL if there is none.
 static External find(const char *name) {
   for (size_t i = 0; i < COUNT_OF(library); i++)
     if (!strcmp(name, library[i].name)) return library[i];
+  uint64_t form;
+  if (ptx_maths_named(name, &form)) return maths_external(name, form);
   DeviceCall call;
   if (!device_call_named(name, &call)) return (External){0};
   const char *shape = device_call_shapes[call].words;
@@ -40,6 +49,10 @@ bool ptx_provides(Lowering *l, const char *name, const char *shape) {
 void ptx_call_provided(Lowering *l, IrBuilder *builder, const char *name, IrInsts arguments, IrInst **results) {
   External external = find(name);
   INVARIANT(external.name);
+  if (external.builtin == IR_BUILTIN_MATHS) {
+    *results = ptx_maths(builder, external.form, arguments.at);
+    return;
+  }
   bool narrow = l->module->address_bits == 32;
   IrInst *operands[DEVICE_CALL_MAX_OPERANDS];
   for (uint32_t i = 0; i < external.operands; i++)

@@ -19,9 +19,7 @@ configure:
 	@test -f "$(BUILD)/build.ninja" || cmake -G Ninja -B "$(BUILD)" $(CMAKE_FLAGS)
 
 demo: all
-	@scripts/install-packages nvcc
-	nvcc -O2 examples/raytrace.cu -o "$(BUILD)/raytrace"
-	"$(BUILD)/bin/heddle" run "$(BUILD)/raytrace" "$(BUILD)/raytrace.png"
+	"$(BUILD)/bin/heddle" run examples/raytrace.cu "$(BUILD)/raytrace.png"
 
 test: tools all
 	@cmake --build "$(BUILD)" --target unit-tests

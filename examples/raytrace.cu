@@ -1,7 +1,6 @@
 // A small path tracer: glass, metal and painted spheres in the evening sun. It is ordinary CUDA.
 //
-//   nvcc -O2 raytrace.cu -o raytrace
-//   heddle run ./raytrace picture.png [WIDTH [SAMPLES]]
+//   heddle run raytrace.cu picture.png [WIDTH [SAMPLES]]
 #include <chrono>
 #include <cmath>
 #include <cstdlib>

@@ -14,6 +14,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    os.environ["BUILD_UNDER_TEST"] = str(config.option.build.resolve())
     config.addinivalue_line("markers", "unsanitised: cannot share a process with AddressSanitizer's library")
     if is_sanitised(config):
         os.environ["ASAN_OPTIONS"] = "allocator_may_return_null=1"

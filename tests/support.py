@@ -7,6 +7,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 FIXTURES = ROOT / "tests/fixtures"
 CACHE = ROOT / "build/cache/programs"
+CCCL = Path(sysconfig.get_path("purelib")) / "nvidia/cu13/include/cccl"
+HAS_NVCC = bool(shutil.which("nvcc"))
+
+nvcc_only = pytest.mark.skipif(not HAS_NVCC, reason="it tests nvcc's own output, and nvcc is not on PATH")
 
 
 def call(*command, status=0, env=None, timeout=300, **options):
@@ -41,9 +46,17 @@ def need(tool):
         pytest.skip(f"{tool} is not on PATH")
 
 
+def own_nvcc():
+    """`heddle cc` of the build under test. conftest.py says which that is."""
+    return Path(os.environ["BUILD_UNDER_TEST"]) / "lib/heddle/toolkit/bin/nvcc"
+
+
 @functools.cache
 def version_of(compiler):
-    return call(compiler, "--version").stdout
+    if compiler != own_nvcc():
+        return call(compiler, "--version").stdout
+    files = [*(ROOT / "src/cc").iterdir(), *(path for path in (ROOT / "include").rglob("*") if path.is_file())]
+    return compiler, hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()
 
 
 def build(compiler, source, *flags, name=None):
@@ -63,7 +76,11 @@ def build(compiler, source, *flags, name=None):
     return result
 
 
-nvcc = functools.partial(build, "nvcc")
+def heddle_cc(source, *flags, name=None):
+    return build(own_nvcc(), source, *flags, "-isystem", CCCL, name=name)
+
+
+nvcc = functools.partial(build, "nvcc") if HAS_NVCC else heddle_cc
 gcc = functools.partial(build, "gcc")
 
 

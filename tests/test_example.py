@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import pytest
 from support import ROOT, nvcc
 
 
@@ -24,3 +25,8 @@ def test_both_engines_draw_the_same_picture(heddle, tmp_path):
     assert size == (224, 126)
     red, green, blue = rows[52 * (1 + 3 * 224) + 1 + 3 * 56 :][:3]
     assert red > 1.5 * max(green, blue), "the sphere on the left is red"
+
+
+@pytest.mark.parametrize(("name", "printed"), [("vector_add", "100000 sums"), ("matrix_multiply", "1369 elements")])
+def test_the_small_examples_run_from_source(heddle, name, printed):
+    assert heddle("run", ROOT / f"examples/{name}.cu", 37).stdout == f"{printed}, 0 wrong\n"

@@ -28,6 +28,10 @@ BARRED = {folder: {"include"} for folder in ORDER[1:] if folder != "api"}
 for engine in ENGINES | {"exec", "builtins"}:
     BARRED[engine] |= {"ptx"}
 BARRED["api"] = ENGINES
+BARRED["cc"] = ENGINES | {"include"}
+
+# Plain C that kernels and programs' host code must compute alike.
+SHARED = {("builtins", "heddle/device/maths_scalar.h")}
 
 
 def owner(header, source):
@@ -60,6 +64,6 @@ def test_includes_point_up(folder):
         f"{source.relative_to(ROOT)} includes {header}"
         for source in sources
         for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', source.read_text(), re.MULTILINE)
-        if not is_allowed(folder, owner(header, source))
+        if not is_allowed(folder, owner(header, source)) and (folder, header) not in SHARED
     ]
     assert wrong == []

@@ -1,7 +1,7 @@
 """Programs of several files, built with -rdc, and old PTX. tests/unit/link_test.c has the linker's rules."""
 
 import pytest
-from support import assert_one_message, nvcc
+from support import assert_one_message, nvcc, nvcc_only
 
 
 def program():
@@ -10,21 +10,25 @@ def program():
 
 
 @pytest.mark.parametrize("engine", ["interp", "jit"])
+@nvcc_only
 def test_a_kernel_reaches_another_file(heddle, engine):
     assert heddle("run", "--engine", engine, program()).stdout == "203 71 1 3 4 2 2 "
 
 
+@nvcc_only
 def test_dump_links_too(heddle):
     assert "_Z6scaledi" in heddle("dump", "--ir", "--disable", "all", "--kernel", "parent", program()).stdout
     assert heddle("dump", "--ptx", program()).stdout.count(".version") == 2
 
 
+@nvcc_only
 def test_an_object_alone_lacks_the_others_names(heddle):
     done = heddle("dump", "--ir", nvcc("linking/main.cu", "-dc", name="main.o"), status=1)
     assert_one_message(done, "'make_triangle()' is not defined")
 
 
 @pytest.mark.parametrize("arguments", [[], ["as a child"]])
+@nvcc_only
 def test_launching_a_graph_from_a_kernel_is_refused(heddle, arguments):
     done = heddle("run", nvcc("linking/refused.cu", "-rdc=true"), *arguments)
     assert done.stdout == "cudaErrorNotSupported\n"

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import assert_one_message, call, need, nvcc
+from support import assert_one_message, call, need, nvcc, nvcc_only
 
 HEADER = ".version 7.0\n.target sm_70\n.address_size 64\n"
 ARCH = "-arch=sm_80"
@@ -26,7 +26,9 @@ def load(heddle):
     return lambda *words, device=(), **options: heddle("run", *device, program, *words, **options)
 
 
-@pytest.mark.parametrize("flags", ["-ptx", "-fatbin", "-cubin -lineinfo", "-cubin -G"])
+@pytest.mark.parametrize(
+    "flags", ["-ptx", "-fatbin", *(pytest.param(f"-cubin {flag}", marks=nvcc_only) for flag in ("-lineinfo", "-G"))]
+)
 def test_files(load, flags):
     done = load(nvcc("answer.cu", ARCH, *flags.split()))
     assert (done.stdout, done.stderr) == ("42\n", "")
@@ -39,6 +41,7 @@ def test_objects_and_archives_are_linked(load, tmp_path):
 
 
 @pytest.mark.parametrize("copies", [1, 2], ids=["loaded", "linked"])
+@nvcc_only
 def test_machine_code_is_refused(load, copies):
     done = load(*[nvcc("answer.cu", ARCH, "-cubin")] * copies, status=1)
     assert_one_message(done, "no PTX", "code=compute_80")
@@ -47,7 +50,11 @@ def test_machine_code_is_refused(load, copies):
 
 @pytest.mark.parametrize(
     ("flags", "kept", "error"),
-    [("-fatbin", 100, "INVALID_IMAGE"), ("-cubin -lineinfo", 1000, "INVALID_IMAGE"), ("-ptx", -9, "INVALID_PTX")],
+    [
+        ("-fatbin", 100, "INVALID_IMAGE"),
+        pytest.param("-cubin -lineinfo", 1000, "INVALID_IMAGE", marks=nvcc_only),
+        ("-ptx", -9, "INVALID_PTX"),
+    ],
 )
 def test_a_file_that_is_cut_short(load, tmp_path, flags, kept, error):
     (tmp_path / "cut").write_bytes(nvcc("answer.cu", ARCH, *flags.split()).read_bytes()[:kept])
@@ -71,6 +78,7 @@ def test_what_is_lacking_is_refused_by_name(load):
     assert "cuGetExportTable" in done.stderr and "cuGLInit" in done.stderr
 
 
+@nvcc_only
 def test_a_search_path_to_another_driver_is_overruled(heddle, tmp_path):
     (tmp_path / "other.c").write_text(
         "#include <unistd.h>\n__attribute__((constructor)) void start(void) { _exit(9); }"
@@ -83,6 +91,7 @@ def test_a_search_path_to_another_driver_is_overruled(heddle, tmp_path):
     heddle("run", program, "stale", cwd=tmp_path)
 
 
+@nvcc_only
 def test_registers_limit_a_named_device(load, tmp_path):
     """Volatile accesses keep their order, so all the values are live at once."""
     loads = "".join(f"ld.volatile.global.u32 %r{i}, [%a+{4 * i}];" for i in range(100))

@@ -5,10 +5,11 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import ROOT, call, is_sanitised, nvcc
+from support import HAS_NVCC, ROOT, call, heddle_cc, is_sanitised, need, nvcc
 
 PROGRAMS = ROOT / "tests/programs"
 BUILDS = {"optimised": ["-lineinfo"], "debug": ["-G"], "shared": ["-cudart", "shared", "-arch=sm_90"]}
+OWN_BUILD = "heddle_cc"
 CPU_FLAGS = {"avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}, "avx2": {"avx2", "fma"}, "baseline": set()}
 
 
@@ -33,6 +34,9 @@ def pytest_generate_tests(metafunc):
     for source in sorted(PROGRAMS.rglob("*.cu")):
         name = source.relative_to(PROGRAMS).with_suffix("")
         ways = [(build, None) for build in BUILDS] if option.gpu else variants(source, is_sanitised(metafunc.config))
+        # Without nvcc, `heddle cc` makes all the builds.
+        if HAS_NVCC and not option.gpu and "// NVCC ONLY" not in source.read_text():
+            ways.append((OWN_BUILD, "--engine=interp"))
         for build, options in ways:
             label = "-".join([str(name), build, *re.findall(r"=(\w+)", options or "=gpu")])
             # One worker takes all the runs of a build, so that none waits for another's nvcc.
@@ -46,9 +50,12 @@ def marked(source, word):
 
 
 def test_program(heddle, source, build, options):
+    if not options or "// NVCC ONLY" in source.read_text():
+        need("nvcc")
+    compiler, build = (heddle_cc, "optimised") if build == OWN_BUILD else (nvcc, build)
     names_arch = any(flag.startswith("-arch") for flag in BUILDS[build])
     flags = [flag for flag in marked(source, "FLAGS") if not (names_arch and flag.startswith("-arch"))]
-    command = [nvcc(source, "-g", *BUILDS[build], *flags), *marked(source, "ARGS")]
+    command = [compiler(source, "-g", *BUILDS[build], *flags), *marked(source, "ARGS")]
     printed = (heddle("run", *options.split(), *marked(source, "RUN"), *command) if options else call(*command)).stdout
     if source.with_suffix(".out").exists():
         expected = source.with_suffix(".out").read_text()

@@ -1,12 +1,13 @@
+import os
 import sys
 
 import pytest
-from support import CACHE, ROOT, call, need, script
+from support import CACHE, ROOT, call, own_nvcc, script
 
 
 def fuzz(heddle, *options, status=0):
-    need("nvcc")
-    return call(sys.executable, ROOT / "tests/random/fuzz.py", "--heddle", heddle, *options, status=status)
+    command = [sys.executable, ROOT / "tests/random/fuzz.py", "--heddle", heddle, *options]
+    return call(*command, status=status, env={"PATH": f"{os.environ['PATH']}:{own_nvcc().parent}"})
 
 
 @pytest.mark.parametrize("seed", [1, 13])

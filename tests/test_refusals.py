@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import FIXTURES, assert_one_message, call, doubler, doubler_library, gcc, nvcc
+from support import assert_one_message, call, doubler, doubler_library, gcc, nvcc, nvcc_only
 
 pytestmark = pytest.mark.usefixtures("others_may_leak")
 STRIPPED = ("stripped", "-cudart shared")
@@ -35,33 +35,39 @@ def run(request, heddle):
 
 
 @pytest.mark.parametrize("how", ["--strip-all", "--discard-all"])
+@nvcc_only
 def test_a_stripped_static_runtime(run, tmp_path, how):
     assert_refused(run(stripped(doubler(), tmp_path, how)), "doubler", *STRIPPED)
 
 
+@nvcc_only
 def test_a_stripped_runtime_in_a_linked_library(heddle, tmp_path):
     stripped(doubler_library(), tmp_path)
     loader = gcc("loader.c", "-DLINKED", f"-L{doubler_library().parent}", "-ldoubler")
     assert_refused(heddle("run", loader, env={"LD_LIBRARY_PATH": str(tmp_path)}, status=126), "libdoubler", *STRIPPED)
 
 
+@nvcc_only
 def test_a_stripped_runtime_fails_a_dlopen_of_its_path(heddle, tmp_path):
     done = heddle("run", gcc("loader.c"), stripped(doubler_library(), tmp_path), status=3)
     assert_one_message(done, *STRIPPED)
     assert "refused by Heddle" in done.stdout
 
 
+@nvcc_only
 def test_one_of_nvidias_libraries_is_not_blamed_on_the_user(heddle, tmp_path):
     library = stripped(doubler_library(), tmp_path).rename(tmp_path / "libcublas.so.13")
     assert_one_message(heddle("run", gcc("loader.c"), library, status=3), "libcublas.so.13", "no replacement")
 
 
 @pytest.mark.unsanitised
+@nvcc_only
 def test_a_runtime_that_started_unseen(heddle, tmp_path):
     loader = gcc("loader.c", "-pg", "-rdynamic")
     assert_refused(heddle("run", loader, doubler_library(), cwd=tmp_path, status=126), "-cudart shared", "-pg")
 
 
+@nvcc_only
 def test_a_fully_static_executable(run):
     assert_refused(run(doubler("-Xcompiler", "-static")), "fully static", "without `-static`")
 
@@ -95,7 +101,7 @@ def test_an_executable_that_gains_privileges(heddle, tmp_path):
         ("./junk", 126, ["Exec format error", "#!"]),
         ("./orphan", 126, ["interpreter"]),
         ("/", 126, ["directory"]),
-        (FIXTURES / "doubler.cu", 126, ["source code", "nvcc"]),
+        ("absent.cu", 127, ["No such file"]),
     ],
 )
 def test_what_is_not_a_program(heddle, tmp_path, name, status, phrases):
@@ -105,6 +111,7 @@ def test_what_is_not_a_program(heddle, tmp_path, name, status, phrases):
     assert_refused(heddle("run", name, cwd=tmp_path, status=status), *phrases)
 
 
+@nvcc_only
 def test_a_binary_without_ptx(heddle):
     program = doubler("-gencode", "arch=compute_80,code=sm_80")
     done = heddle("run", program, status=1)

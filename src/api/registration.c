@@ -25,5 +25,11 @@ EXPORT void __cudaRegisterManagedVar(Module *module, void **pointer, const char 
   module_add_managed_variable(module, pointer, name);
 }
 
+// clang registers a managed variable as any other, and its host code uses the shadow itself. So `heddle cc` keeps such
+// shadows in one section, and calls this after each object's registration.
+EXPORT void __cudaRegisterManagedSection(const void *start, const void *end) {
+  api_finish(modules_manage_variables(start, end));
+}
+
 // Comes before the host's first use of a managed variable.
 EXPORT char __cudaInitModule(Module *module) { return (char)(api_finish(module_load(module)) == cudaSuccess); }

@@ -1,5 +1,6 @@
 // The compiler driver: takes nvcc's command line, and builds with clang and Heddle's own headers. `folder` holds
-// Heddle's libraries, and the headers are found from it. Compilers' messages go to standard error. Call from one thread.
+// Heddle's libraries, and the headers are found from it. Compilers' messages go to standard error. Call from one
+// thread.
 #pragma once
 #include "device/cache.h"
 

@@ -8,7 +8,7 @@
 
 typedef struct Shown {
   Map headlines;
-  bool has_device_launch;
+  bool has_device_launch, lacks_cccl;
 } Shown;
 
 // A quoted line of source is indented.
@@ -38,6 +38,8 @@ static void show_new(Job *job, Shown *shown, Text messages, void *pass) {
       if (!*first_pass) *first_pass = pass;
       repeated = *first_pass != pass;
       shown->has_device_launch |= reports_device_launch(line);
+      shown->lacks_cccl |= strstr(line, "' file not found") &&
+                           (strstr(line, "'thrust/") || strstr(line, "'cub/") || strstr(line, "'cuda/"));
     }
     shown->has_device_launch |=
         *line != ' ' && strstr(line, "call to __global__ function from __") && !strstr(line, "from __host__ function");
@@ -51,6 +53,9 @@ void diagnostics_show(Job *job, Text host, Text device) {
   Shown shown = {0};
   show_new(job, &shown, host, &host);
   show_new(job, &shown, device, &device);
+  if (shown.lacks_cccl)
+    log_message("Thrust, CUB and libcu++ are NVIDIA's CCCL, which Heddle does not include. Get it with `pip install "
+                "nvidia-cuda-cccl` or from https://github.com/NVIDIA/cccl, and name its folder with -I");
   if (shown.has_device_launch)
     log_message("clang cannot compile a launch in device code (dynamic parallelism). Launch that kernel from the host, "
                 "or build with NVIDIA's `nvcc -rdc=true` and give the program to `heddle run`");

@@ -8,8 +8,8 @@
 
 typedef enum Form {
   FORM_BARE,
-  FORM_VALUE,  // After '=', or in the next word. A flag of one letter may also run into it.
-  FORM_LIST,   // The same, with commas between several.
+  FORM_VALUE, // After '=', or in the next word. A flag of one letter may also run into it.
+  FORM_LIST,  // The same, with commas between several.
 } Form;
 
 typedef struct Flag Flag;

@@ -18,7 +18,8 @@ static void register_first(Elf64_Rela *constructors, size_t count) {
   for (size_t i = 0; i < count; i++) constructors[i].r_offset = i * sizeof(uint64_t);
   for (size_t i = count; i > 1; i--) {
     Elf64_Rela later = constructors[i - 1];
-    constructors[i - 1].r_info = constructors[i - 2].r_info, constructors[i - 1].r_addend = constructors[i - 2].r_addend;
+    constructors[i - 1].r_info = constructors[i - 2].r_info,
+                     constructors[i - 1].r_addend = constructors[i - 2].r_addend;
     constructors[i - 2].r_info = later.r_info, constructors[i - 2].r_addend = later.r_addend;
   }
 }

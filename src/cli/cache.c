@@ -44,9 +44,10 @@ static int run(int argc, char **argv) {
 }
 
 const Command cache_command = {
-    "cache", "Show or clear the cache of compiled kernels",
+    "cache", "Show or clear the cache of compiled kernels and programs",
     "Usage: heddle cache [clear]\n\n"
-    "Shows where compiled kernels are kept and how much room they take, or removes them all.\n\n"
+    "Shows where compiled kernels and the programs built from .cu files are kept, and how much room they take,\n"
+    "or removes them all.\n\n"
     "  XDG_CACHE_HOME      the cache is the folder heddle in this one (default: ~/.cache)\n"
     "  HEDDLE_CACHE_SIZE   its limit, such as 500K, 64M or 2G (default: 256M)\n"
     "  HEDDLE_CACHE=0      programs neither read nor write it\n\n"

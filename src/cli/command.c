@@ -81,11 +81,3 @@ DeviceModel command_model(const Command *command, const Settings *settings, cons
   if (!model_choose(settings, folder, &model, &error)) command_misused(command, "%s", error.message);
   return model;
 }
-
-bool check_not_source(const char *path, Error *error) {
-  const char *extension = strrchr(path, '.');
-  if (!extension || strcmp(extension, ".cu") != 0) return true;
-  return error_set(error, ERROR_UNSUPPORTED,
-                   "%s is source code, and Heddle takes a built program. Compile it first: `nvcc %s -o program`", path,
-                   path);
-}

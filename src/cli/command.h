@@ -11,7 +11,7 @@ typedef struct Command {
   int (*run)(int argc, char **argv); // argv[0] is the command's name. Returns the exit status.
 } Command;
 
-extern const Command run_command, cc_command, info_command, dump_command, cache_command;
+extern const Command run_command, cc_command, exec_command, info_command, dump_command, cache_command;
 
 // An option sets a HEDDLE_* `variable`, or stores its `value`. Or it takes no value, and then it sets its `flag`, or
 // sets its variable to a `constant`.
@@ -36,6 +36,3 @@ bool find_library_folder(char folder[PATH_MAX], Error *error);
 
 // The device that the settings choose. It exits if they name none, or a bad file.
 DeviceModel command_model(const Command *command, const Settings *settings, const char *folder);
-
-// Refuses a CUDA source file, where a built program was wanted.
-bool check_not_source(const char *path, Error *error);

@@ -13,7 +13,7 @@
 #include "ptx/fatbin.h"
 
 typedef struct Search {
-  const char *path;
+  const char *path, *name;
   unsigned modules;
   bool has_relocatable;
   PtxVisitor *visit;
@@ -26,7 +26,7 @@ static bool add(Search *search, Bytes bytes, bool numbered) {
   char origin[sizeof search->error->message];
   DeviceCode *code = &search->code;
   uint32_t before = code->texts.count;
-  snprintf(origin, sizeof origin, numbered ? "%s (module %u)" : "%s", search->path, search->modules + 1);
+  snprintf(origin, sizeof origin, numbered ? "%s (module %u)" : "%s", search->name, search->modules + 1);
   if (!container_add(code, bytes.at, bytes.size, origin, search->error)) return false;
   if (code->texts.count > before && ptx_is_device_runtime(VEC_LAST(&code->texts))) code->texts.count--;
   search->modules += code->texts.count - before;
@@ -101,12 +101,14 @@ static bool map_file(const char *path, Bytes *bytes, Error *error) {
   return true;
 }
 
-bool device_code_visit(const char *path, unsigned capability, PtxVisitor *visit, void *context, Error *error) {
+bool device_code_visit(const char *path, const char *name, unsigned capability, PtxVisitor *visit, void *context,
+                       Error *error) {
   Bytes bytes = {"", 0};
   if (!map_file(path, &bytes, error)) return false;
   error_set(error, ERROR_NOT_FOUND, "%s holds no CUDA device code. If its kernels are in a shared library, name that",
             path);
-  Search search = {.path = path, .code.capability = capability, .visit = visit, .context = context, .error = error};
+  Search search = {
+      .path = path, .name = name, .code.capability = capability, .visit = visit, .context = context, .error = error};
   bool sound = visit_file(&search, bytes);
   container_destroy(&search.code);
   munmap((void *)bytes.at, bytes.size);

@@ -8,4 +8,6 @@
 typedef void PtxVisitor(const PtxText *texts, size_t count, void *context);
 
 // Visits each module's PTX for a device of that compute capability. Fails if the file is damaged or has none.
-bool device_code_visit(const char *path, unsigned capability, PtxVisitor *visit, void *context, Error *error);
+// Messages call it `name`.
+bool device_code_visit(const char *path, const char *name, unsigned capability, PtxVisitor *visit, void *context,
+                       Error *error);

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/device_code.h"
+#include "cli/source.h"
 #include "device/compiler.h"
 #include "device/host.h"
 #include "device/model.h"
@@ -15,7 +16,7 @@
 #include "ptx/ptx.h"
 
 typedef struct Dump {
-  const char *path, *kernel;
+  const char *path, *name, *kernel;
   unsigned capability;
   bool ptx, matched, failed;
   JitRequest request;
@@ -80,11 +81,10 @@ static void dump_module(const PtxText *texts, size_t count, void *context) {
 static void *dump_file(void *context) {
   Dump *dump = context;
   Error error;
-  if (!check_not_source(dump->path, &error) ||
-      !device_code_visit(dump->path, dump->capability, dump_module, dump, &error)) {
+  if (!device_code_visit(dump->path, dump->name, dump->capability, dump_module, dump, &error)) {
     report(dump, &error);
   } else if (!dump->matched && !dump->failed && (dump->kernel || !dump->ptx)) {
-    error_set(&error, ERROR_NOT_FOUND, "%s has no kernel%s%s. `heddle dump --ptx` shows what it has", dump->path,
+    error_set(&error, ERROR_NOT_FOUND, "%s has no kernel%s%s. `heddle dump --ptx` shows what it has", dump->name,
               dump->kernel ? " named " : "", dump->kernel ? dump->kernel : "");
     report(dump, &error);
   }
@@ -116,6 +116,7 @@ static int run(int argc, char **argv) {
                             {"block", .value = &block},
                             {"cpu", .variable = "HEDDLE_CPU"},
                             {"disable", .variable = "HEDDLE_DISABLE"},
+                            CC_FLAGS_OPTION,
                             {0}};
   Settings settings;
   char **files = command_parse(&dump_command, options, OPTIONS_ANYWHERE, argc, argv, &settings);
@@ -138,7 +139,16 @@ static int run(int argc, char **argv) {
                     block, model.threads_per_block, model.max_block_size[2]);
 
   char found[PATH_MAX];
-  dump.path = access(*files, F_OK) != 0 && program_find(*files, found) ? found : *files;
+  dump.name = dump.path = access(*files, F_OK) != 0 && program_find(*files, found) ? found : *files;
+  if (cc_is_source(*files)) {
+    static const char *const flags[] = {"-lineinfo", NULL};
+    if (!source_build(&dump_command, &settings, (CcProgram){*files, flags, .device_only = true}, found, &error)) {
+      if (*error.message) log_message("%s", error.message);
+      return EXIT_FAILURE;
+    }
+    dump.name = *files;
+    dump.path = found;
+  }
   if (host_call_on_stack(JIT_STACK_BYTES, dump_file, &dump)) return dump.failed ? EXIT_FAILURE : EXIT_SUCCESS;
   log_message("cannot start the compiler's thread. Raise the limit on memory or processes");
   return EXIT_FAILURE;
@@ -147,8 +157,8 @@ static int run(int argc, char **argv) {
 const Command dump_command = {
     "dump", "Show a program's kernels at each stage of compilation",
     "Usage: heddle dump --ptx|--ir|--llvm|--asm [OPTIONS] FILE\n\n"
-    "Shows the kernels in a program, a shared library, an object, an archive, a fatbin or a PTX file, without\n"
-    "running them. What was compiled as relocatable code is linked first.\n\n"
+    "Shows the kernels in a .cu file, a program, a shared library, an object, an archive, a fatbin or a PTX file,\n"
+    "without running them. What was compiled as relocatable code is linked first.\n\n"
     "  --ptx                             the PTX that Heddle would run\n"
     "  --ir                              Heddle's IR, with its regions and each value's shape\n"
     "  --llvm                            optimised LLVM IR\n"
@@ -156,6 +166,7 @@ const Command dump_command = {
     "  --kernel NAME                     only this kernel (for --ptx, its module), by source name or symbol\n"
     "  --block X[,Y[,Z]]                 the block size to compile for (default: 256)\n"
     "  --cpu host|avx512|avx2|baseline   the instructions to compile for\n"
-    "  --disable NAME,...|all            optimisations to switch off\n\n"
+    "  --disable NAME,...|all            optimisations to switch off\n"
+    "  --cc-flags FLAGS                  flags for `heddle cc`, for a .cu file\n\n"
     "Example:\n  heddle dump --asm --kernel matmul --block 16,16 ./program\n",
     run};

@@ -6,17 +6,19 @@
 #include "base/log.h"
 #include "cli/command.h"
 
-static const Command *const commands[] = {&run_command, &cc_command, &info_command, &dump_command, &cache_command};
+static const Command *const commands[] = {&run_command,  &cc_command,   &exec_command,
+                                          &info_command, &dump_command, &cache_command};
 
 static void print_help(FILE *out) {
   fputs("Usage: heddle COMMAND [OPTIONS]\n\nRuns CUDA programs on the CPU.\n\n", out);
   for (size_t i = 0; i < COUNT_OF(commands); i++) fprintf(out, "  %-6s %s\n", commands[i]->name, commands[i]->summary);
   fputs("\n`heddle COMMAND --help` describes a command, and `heddle --version` gives the version.\n\n"
-        "Example:\n  nvcc saxpy.cu -o saxpy && heddle run ./saxpy\n",
+        "Example:\n  heddle run saxpy.cu\n",
         out);
 }
 
 static int dispatch(int argc, char **argv) {
+  if (argc && strcmp(basename(*argv), "nvcc") == 0) return cc_command.run(argc, argv);
   if (argc < 2) {
     print_help(stderr);
     return STATUS_USAGE;

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/processor.h"
+#include "cli/source.h"
 #include "device/model_file.h"
 #include "inject/environment.h"
 #include "inject/program.h"
@@ -49,6 +50,15 @@ static void settle_device(const Settings *settings, const char *folder) {
   if (model_file_is_path(settings->device) && realpath(settings->device, path)) setenv("HEDDLE_DEVICE", path, true);
 }
 
+// A program that was built from source gets the name that it would have had beside that.
+static bool find_program(const Settings *settings, char *name, char path[PATH_MAX], Error *error) {
+  if (!cc_is_source(name)) return locate(name, path, error) && program_check(path, false, error);
+  static const char *const flags[] = {"-O2", "-lineinfo", NULL};
+  if (!source_build(&run_command, settings, (CcProgram){name, .tool_flags = flags}, path, error)) return false;
+  name[strlen(name) - strlen(".cu")] = '\0';
+  return true;
+}
+
 // Returns only if it fails.
 static void execute(const char *path, char **arguments, const char *folder, Error *error) {
   void *room = malloc(environment_room(environ, folder, NULL));
@@ -68,6 +78,7 @@ static int run(int argc, char **argv) {
                                    {"cpu", .variable = "HEDDLE_CPU"},
                                    {"disable", .variable = "HEDDLE_DISABLE"},
                                    {"stats", .variable = "HEDDLE_STATS", .constant = "1"},
+                                   CC_FLAGS_OPTION,
                                    {0}};
   Settings settings;
   char **arguments = command_parse(&run_command, options, OPTIONS_FIRST, argc, argv, &settings);
@@ -75,11 +86,12 @@ static int run(int argc, char **argv) {
 
   char path[PATH_MAX], folder[PATH_MAX];
   Error error;
-  if (check_not_source(*arguments, &error) && locate(*arguments, path, &error) && program_check(path, false, &error) &&
-      processor_check(settings.cpu, &error) && find_library_folder(folder, &error) && check_libraries(folder, &error)) {
+  if (find_program(&settings, *arguments, path, &error) && processor_check(settings.cpu, &error) &&
+      find_library_folder(folder, &error) && check_libraries(folder, &error)) {
     settle_device(&settings, folder);
     execute(path, arguments, folder, &error);
   }
+  if (!*error.message) return EXIT_FAILURE;
   log_message("%s", error.message);
   return error.kind == ERROR_NOT_FOUND ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
@@ -88,6 +100,7 @@ const Command run_command = {
     "run", "Run a program, with its CUDA kernels on the CPU",
     "Usage: heddle run [OPTIONS] PROGRAM [ARGS]\n\n"
     "Runs PROGRAM, and any programs that it starts, with their CUDA kernels on the CPU.\n"
+    "PROGRAM may be a .cu file, which is built first unless the cache has it.\n"
     "Options stop at PROGRAM. Each overrides the variable beside it.\n\n"
     "  --engine auto|jit|interp          HEDDLE_ENGINE   jit never falls back to the interpreter\n"
     "  --threads N                       HEDDLE_THREADS  worker threads (default: one for each core)\n"
@@ -95,6 +108,7 @@ const Command run_command = {
     "  --devices N                       HEDDLE_DEVICES  how many devices there are (default: 1)\n"
     "  --cpu host|avx512|avx2|baseline   HEDDLE_CPU      the instructions that the JIT may use\n"
     "  --disable NAME,...|all            HEDDLE_DISABLE  optimisations to switch off; `heddle info` lists them\n"
-    "  --stats                           HEDDLE_STATS=1  at exit, show each kernel's time, engine and slow paths\n\n"
-    "Example:\n  heddle run --threads 4 ./simulation input.txt\n",
+    "  --stats                           HEDDLE_STATS=1  at exit, show each kernel's time, engine and slow paths\n"
+    "  --cc-flags FLAGS                  HEDDLE_CC_FLAGS flags and further files for `heddle cc`\n\n"
+    "Example:\n  heddle run vector_add.cu\n  heddle run --threads 4 ./simulation input.txt\n",
     run};

@@ -59,16 +59,24 @@ static bool place_variable(const PtxVariable *variable, Context *owner, uint64_t
   return true;
 }
 
+#define ANY_VARIABLE UINT32_MAX
+
+// Writes the pointers to `target` that a variable's initial value holds.
+static void relocate(const PtxModule *ptx, const uint64_t *addresses, uint32_t index, uint32_t target) {
+  VEC_EACH (relocation, &ptx->variables.at[index].relocations) {
+    if (target != ANY_VARIABLE && relocation.variable != target) continue;
+    uint64_t address = (addresses[relocation.variable] + relocation.addend) >> 8 * relocation.first_byte;
+    memcpy((uint8_t *)addresses[index] + relocation.offset, &address, relocation.size);
+  }
+}
+
 static void write_initial_value(const PtxModule *ptx, const uint64_t *addresses, uint32_t index, bool is_new) {
   const PtxVariable *variable = &ptx->variables.at[index];
   uint8_t *bytes = (uint8_t *)addresses[index];
   if (!bytes) return;
   if (!is_new || variable->size < POOL_LARGE_BYTES) memset(bytes, 0, variable->size);
   if (variable->initial_size) memcpy(bytes, variable->initial, variable->initial_size);
-  VEC_EACH (relocation, &variable->relocations) {
-    uint64_t address = (addresses[relocation.variable] + relocation.addend) >> 8 * relocation.first_byte;
-    memcpy(bytes + relocation.offset, &address, relocation.size);
-  }
+  relocate(ptx, addresses, index, ANY_VARIABLE);
 }
 
 // Frees the table too. `kept` are another table's variables.
@@ -100,6 +108,26 @@ bool image_place(Image *image, Context *owner, Error *error) {
   }
   image->addresses[ordinal] = addresses;
   return true;
+}
+
+Status image_move_variable(Image *image, uint32_t index, void *home) {
+  if (image->managed[index]) return STATUS_OK;
+  PtxVariable *variable = &image->ptx->variables.at[index];
+  for (uint32_t ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
+    uint64_t *addresses = image->addresses[ordinal];
+    if (!addresses) continue;
+    MemoryObject before = memory_find((void *)addresses[index]);
+    if (!variable->managed) {
+      TRY(memory_list(
+          (MemoryObject){home, max_u64(variable->size, 1), MEMORY_MANAGED_VARIABLE, .context = before.context}));
+      memcpy(home, (void *)addresses[index], variable->size);
+      variable->managed = true;
+    }
+    memory_release(before.start, MEMORY_VARIABLE);
+    addresses[index] = image->managed[index] = (uintptr_t)home;
+    for (uint32_t i = 0; i < image->ptx->variables.count; i++) relocate(image->ptx, addresses, i, index);
+  }
+  return STATUS_OK;
 }
 
 void image_initialise(const Image *image, uint32_t ordinal) {

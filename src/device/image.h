@@ -18,6 +18,9 @@ bool image_load(Image *image, const DeviceCode *code, Error *error);
 // Gives the owner's device its variables, unless it has them. Calls must not overlap.
 bool image_place(Image *image, Context *owner, Error *error);
 
+// Makes a variable of a placed image a managed one at `home`, which the caller owns. It keeps its value.
+Status image_move_variable(Image *image, uint32_t index, void *home);
+
 // Gives a device's variables their initial values again, if it has any.
 void image_initialise(const Image *image, uint32_t ordinal);
 

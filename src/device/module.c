@@ -220,6 +220,19 @@ Status module_load(Module *module) {
   return status ? status : module_symbols(module, context_current()->ordinal, &symbols);
 }
 
+Status modules_manage_variables(const void *start, const void *end) {
+  for (Symbol *symbol; (symbol = registry_claim_variable(start, end));) {
+    TRY(module_load(symbol->module));
+    pthread_mutex_lock(&modules_building);
+    Status status = bind(symbol)
+                        ? image_move_variable(&symbol->module->image, symbol->position - 1, (void *)symbol->key)
+                        : STATUS_OK;
+    pthread_mutex_unlock(&modules_building);
+    TRY(status);
+  }
+  return STATUS_OK;
+}
+
 static bool lower_step(Build *build, Error *error) {
   Kernel *kernel = build->kernel;
   IrModule *ir = kernel->code.ir = ptx_lower(kernel->ptx, kernel->entry, error);

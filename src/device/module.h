@@ -40,6 +40,9 @@ void module_add_variable(Module *module, const void *key, const char *name);
 // Loading the module stores the variable's address in `*pointer`, and makes that address a key too.
 void module_add_managed_variable(Module *module, void **pointer, const char *name);
 
+// Each registered variable whose key lies in the range becomes managed, with the key as its address on every device.
+Status modules_manage_variables(const void *start, const void *end);
+
 // Parses it, and gives the calling thread's device its variables.
 Status module_load(Module *module);
 

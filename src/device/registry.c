@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "base/lock.h"
 #include "device/stream.h"
 
 // No address has this bit, so a handle is never taken for a host stub.
@@ -56,6 +57,18 @@ void registry_rekey(Symbol *symbol, const void *key) {
   symbol->key = key;
   list_symbol(symbol);
   pthread_mutex_unlock(&modules_registry);
+}
+
+Symbol *registry_claim_variable(const void *start, const void *end) {
+  LOCK_UNTIL_RETURN(&modules_registry);
+  for (Module *module = live; module; module = module->next) {
+    for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+      if (symbol->kind != SYMBOL_VARIABLE || symbol->is_claimed || symbol->key < start || symbol->key >= end) continue;
+      symbol->is_claimed = true;
+      return symbol;
+    }
+  }
+  return NULL;
 }
 
 static void link_module(Module **list, Module *module) {

@@ -13,6 +13,7 @@ typedef struct Symbol {
   SymbolKind kind;
   bool listed;
   bool is_missing;   // That has been reported.
+  bool is_claimed;   // By `registry_claim_variable`.
   uint32_t position; // One more than its index in the PTX, once that is known.
   void **managed_pointer;
 } Symbol;
@@ -46,6 +47,9 @@ extern atomic_uint modules_retirements;
 Module *registry_add(ModuleKind kind, Context *context, const void *code);
 Symbol *registry_find(const void *key);
 void registry_rekey(Symbol *symbol, const void *key);
+
+// Returns each variable whose key lies in the range once, and then NULL.
+Symbol *registry_claim_variable(const void *start, const void *end);
 
 // Ends its keys. `drained` says that no queued work uses it.
 void registry_retire(Module *module, bool drained);

@@ -12,6 +12,7 @@ import argparse
 import hashlib
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -53,7 +54,9 @@ def compile_command(build: str, source: Path, program: Path) -> list[str]:
 
 def compiled(text: str, build: str, folder: Path) -> Path:
     headers = [header.read_text() for header in sorted(HERE.glob("*.h"))]
-    key = hashlib.sha256(repr((text, headers, COMPILERS[build])).encode()).hexdigest()[:16]
+    key = hashlib.sha256(
+        repr((text, headers, COMPILERS[build], shutil.which(COMPILERS[build][0]))).encode()
+    ).hexdigest()[:16]
     program = folder / f"{key}-{build}"
     if not program.exists():
         source, partial = program.with_suffix(".cu"), program.with_suffix(f".{os.getpid()}")
@@ -137,6 +140,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
+    # `heddle cc` stands in if there is no nvcc.
+    os.environ["PATH"] += f":{options.heddle.resolve().parents[1]}/lib/heddle/toolkit/bin"
     options.folder.mkdir(parents=True, exist_ok=True)
     seeds = range(options.seed, options.seed + options.kernels)
     batches = [seeds[start : start + KERNELS_PER_PROGRAM] for start in range(0, len(seeds), KERNELS_PER_PROGRAM)]

@@ -8,7 +8,7 @@
 extern "C" {
 // The linker marks the ends of these sections, in each program or shared library.
 extern __HEDDLE_OWN char __start_heddle_managed[], __stop_heddle_managed[];
-__attribute__((weak)) void __cudaRegisterManagedSection(void *, void *);
+void __cudaRegisterManagedSection(void *, void *);
 
 __attribute__((constructor, nodebug)) static void __heddle_register_managed() {
   if (__start_heddle_managed) __cudaRegisterManagedSection(__start_heddle_managed, __stop_heddle_managed);

@@ -1,5 +1,5 @@
 // ONE BUILD
-// FLAGS: -arch=sm_80
+// FLAGS: -arch=sm_90
 // Each kind of cooperative group, and the primitives for asynchronous copies and barriers.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>

@@ -155,9 +155,12 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int ordin
   snprintf(properties->name, sizeof properties->name, "%s", device.model.name);
 #define HEDDLE_PROPERTY COPY_ONE
 #define HEDDLE_PROPERTIES COPY_ARRAY
-#define HEDDLE_OLD_PROPERTY(type, field, attribute)
+#define HEDDLE_OLD_PROPERTY COPY_ONE
 #define HEDDLE_NEW_PROPERTY COPY_ONE
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include "heddle/properties.h"
+#pragma GCC diagnostic pop
   return cudaSuccess;
 }
 

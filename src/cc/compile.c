@@ -46,7 +46,7 @@ static Words cuda_command(Unit *unit, const char *side) {
   WORDS_ADD(job, &command, clang && *clang ? clang : "clang++-19", "-x", "cuda", side, "--cuda-path=/nonexistent",
             "-nocudainc", "-nocudalib", "--cuda-feature=+ptx85", "-Qunused-arguments",
             arena_format(arena, "--cuda-gpu-arch=sm_%u%s", job->architecture, job->architecture_specific ? "a" : ""),
-            arena_format(arena, "-cuid=%s", unit->identity),
+            "-fuse-cuid=none", "-Xclang", arena_format(arena, "-cuid=%s", unit->identity),
             arena_format(arena, "-std=%s", job->standard ? job->standard : "gnu++17"));
   // The version selects the calls that a launch makes.
   WORDS_ADD(job, &command, "-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions");
@@ -116,10 +116,16 @@ static Text fatbin_of(const Unit *unit, Text ptx) {
   return fatbin;
 }
 
+static Outcome finish_device_pass(Job *job, Process pass) {
+  Outcome outcome = process_finish(job, pass, (Text){0});
+  if (job->relocatable && job->goal <= GOAL_PTX) outcome.output = statics_unify(job, outcome.output);
+  return outcome;
+}
+
 static void compile_device_only(Unit *unit, const char *output) {
   Job *job = unit->job;
   Words command = device_command(unit, job->goal == GOAL_PREPROCESS ? "-E" : "-S");
-  Outcome device = process_finish(job, process_start(job, &command), (Text){0});
+  Outcome device = finish_device_pass(job, process_start(job, &command));
   diagnostics_show(job, (Text){"", 0}, device.messages);
   if (!device.succeeded) fail_as_explained();
   if (!job->dry_run) file_write(output, job->goal == GOAL_FATBIN ? fatbin_of(unit, device.output) : device.output);
@@ -133,7 +139,7 @@ static void compile_both_sides(Unit *unit, const char *output) {
   if (only_lists) WORDS_ADD(job, &for_host, "-E");
   else WORDS_ADD(job, &for_host, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/stdin", "-c", "-o", object);
   Process device_pass = process_start(job, &for_device), host_pass = process_start(job, &for_host);
-  Outcome device = process_finish(job, device_pass, (Text){0});
+  Outcome device = finish_device_pass(job, device_pass);
   Outcome host = process_finish(job, host_pass, fatbin_of(unit, device.output));
   diagnostics_show(job, host.messages, device.messages);
   if (!host.succeeded || !device.succeeded) fail_as_explained();

@@ -118,6 +118,9 @@ void dependencies_write(Job *job, const char *path, const char *target, const Wo
 void compile(Job *job, const char *source, Language language, const char *output, const char *target);
 const char *host_compiler(Job *job);
 
+// statics.c: gives each static variable of relocatable code one name.
+Text statics_unify(Job *job, Text ptx);
+
 // object.c: adapts the start-up code in clang's object. `identity` is 16 hexadecimal digits that no other object has.
 void object_adapt(Text object, const char *identity);
 

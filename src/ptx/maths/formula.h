@@ -9,8 +9,8 @@
 // `x` holds the operands.
 typedef IrInst *Formula(IrBuilder *b, MathsFunction function, IrInst *const *x);
 
-Formula formula_exp, formula_log, formula_pow, formula_tanh, formula_erf, formula_normcdf, formula_inverse_erf,
-    formula_sinusoid, formula_fmod;
+Formula formula_exp, formula_log, formula_pow, formula_tanh, formula_erf, formula_erfc, formula_atan, formula_asin,
+    formula_normcdf, formula_inverse_erf, formula_sinusoid, formula_fmod;
 
 // Calls the builtin.
 Formula formula_general;
@@ -76,4 +76,9 @@ static inline IrInst *polynomial(IrBuilder *b, IrInst *x, Terms terms) {
   IrInst *sum = like(b, x, terms.at[--terms.count]);
   while (terms.count--) sum = ir_fma(b, sum, x, like(b, x, terms.at[terms.count]));
   return sum;
+}
+
+// x + x * terms(x^2)
+static inline IrInst *odd_polynomial(IrBuilder *b, IrInst *x, Terms terms) {
+  return ir_fma(b, polynomial(b, square(b, x), terms), x, x);
 }

@@ -22,7 +22,9 @@ IrInst *formula_sinusoid(IrBuilder *b, MathsFunction function, IrInst *const *op
   IrInst *quadrant = ir_binary_int(b, IR_ADD, ptx_as_bits(b, rounded), function == MATHS_cos);
   IrInst *upright = ir_icmp(b, IR_EQ, ir_binary_int(b, IR_AND, quadrant, 1), ir_int(b, quadrant->type, 0));
   IrInst *value = ir_select(b, upright, sine, cosine);
-  value = flipped(b, value, ir_binary_int(b, IR_SHL, quadrant, ir_bits(x->type) - 2));
+  bool tangent = function == MATHS_tan;
+  if (tangent) value = ir_binary(b, IR_FDIV, value, ir_select(b, upright, cosine, sine));
+  value = flipped(b, value, ir_binary_int(b, IR_SHL, quadrant, ir_bits(x->type) - (tangent ? 1 : 2)));
   return formula_unless(b, compares(b, magnitude(b, x), IR_GREATER, single ? 0x1p16 : 0x1p30), value, function,
                         operands);
 }

@@ -1,10 +1,9 @@
 // tanh, and the error function and its kin.
 #include "ptx/maths/formula.h"
 
-// An odd function that is size * (1 + `near`) below `border`, and `far` from there on.
+// An odd function that is the odd polynomial `near` below `border`, and `far` from there on.
 static IrInst *odd_function(IrBuilder *b, IrInst *x, IrInst *size, double border, Terms near, IrInst *far) {
-  IrInst *small = ir_fma(b, polynomial(b, square(b, size), near), size, size);
-  IrInst *value = ir_select(b, compares(b, size, IR_LESS, border), small, far);
+  IrInst *value = ir_select(b, compares(b, size, IR_LESS, border), odd_polynomial(b, size, near), far);
   return flipped(b, value, ptx_as_bits(b, x));
 }
 
@@ -27,14 +26,31 @@ IrInst *formula_erf(IrBuilder *b, MathsFunction function, IrInst *const *x) {
   return odd_function(b, *x, size, 1, near, ir_binary(b, IR_FSUB, like(b, size, 1), rest));
 }
 
+// Of a double, as accurately as a float needs. erfc(x) is t * exp(terms(t) - x^2), where t is 2 / (2 + x).
+static IrInst *brief_erfc(IrBuilder *b, IrInst *x) {
+  Terms terms = TERMS(-1.26557205446, 1.00169411605, 0.35428809712, 0.227630274191, -0.720251022392, 1.68992639298,
+                      -3.59190506999, 4.28472479297, -2.82284578828, 0.987009876938, -0.14469961422);
+  IrInst *size = limited(b, magnitude(b, x), IR_GREATER, 11),
+         *t = ir_binary(b, IR_FDIV, like(b, x, 2), plus(b, size, 2));
+  IrInst *exponent = ir_fma(b, ir_unary(b, IR_FNEG, size), size, polynomial(b, t, terms));
+  IrInst *value = ir_binary(b, IR_FMUL, t, formula_power(b, exponent, M_El, true));
+  return ir_select(b, compares(b, x, IR_LESS, 0), ir_binary(b, IR_FSUB, like(b, x, 2), value), value);
+}
+
+IrInst *formula_erfc(IrBuilder *b, MathsFunction function, IrInst *const *x) {
+  (void)function;
+  return ir_convert(b, IR_FTRUNC, IR_F32, brief_erfc(b, widened(b, *x)));
+}
+
 // In the tail, erfc magnifies the rounding error in its argument z by about 2z, which is put right afterwards.
 IrInst *formula_normcdf(IrBuilder *b, MathsFunction function, IrInst *const *operands) {
   (void)function;
   IrInst *x = within(b, widened(b, *operands), 40), *z = times(b, x, -M_SQRT1_2);
+  if (is_single(*operands)) return ir_convert(b, IR_FTRUNC, IR_F32, times(b, brief_erfc(b, z), 0.5));
   IrInst *lost = times_plus(b, x, -low_part(x, M_SQRT1_2l), times_plus(b, x, -M_SQRT1_2, ir_unary(b, IR_FNEG, z)));
   IrInst *change = ir_binary(b, IR_FMUL, lost, times(b, limited(b, z, IR_LESS, 0), -2));
   IrInst *value = formula_general(b, MATHS_erfc, &z);
-  return ir_convert(b, IR_FTRUNC, operands[0]->type, times(b, ir_fma(b, value, change, value), 0.5));
+  return times(b, ir_fma(b, value, change, value), 0.5);
 }
 
 // After Giles: erfinv(y) / y is smooth in w = -log(1 - y^2), and further out in its root. Doubles keep 1 - y exact.

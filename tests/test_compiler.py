@@ -66,7 +66,7 @@ def test_a_source_is_built_again_only_after_a_change(heddle, tmp_path):
     windows = "\ufeff" + MAIN.replace("\n", "\r\n")
     folder = write(tmp_path / "mes données #1", {"a b.cu": windows, "step.h": "#define STEP 2\n"})
     log = tmp_path / "log"
-    clang = script(tmp_path / "clang", f'echo >> "{log}"; exec clang++-19 "$@"')
+    clang = script(tmp_path / "clang", f'case "$*" in *-emit-pch*) ;; *) echo >> "{log}" ;; esac; exec clang++-19 "$@"')
     env = {"HEDDLE_CACHE": "1", "XDG_CACHE_HOME": str(tmp_path), "HEDDLE_CLANG": str(clang)}
 
     def run(*options):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ROOT, nvcc
+from support import ROOT, nvcc, nvcc_only
 
 
 @pytest.fixture
@@ -74,12 +74,14 @@ def loops_in(heddle, ptx, kernel, *options):
 
 
 @pytest.mark.parametrize("kernel", ["by_one", "by_warp", "by_variable", "inclusive", "downward", "wide", "ragged"])
+@nvcc_only
 def test_a_loop_and_its_remainder_are_joined(heddle, kernel):
     ptx = nvcc(ROOT / "tests/programs/vectors/loops.cu", "-ptx")
     assert loops_in(heddle, ptx, kernel, "--disable=reroll") == 2
     assert loops_in(heddle, ptx, kernel) == 1
 
 
+@nvcc_only
 def test_loops_that_differ_are_not_joined(heddle, tmp_path):
     """Each literal, comparison and operation of the two loops is changed in turn."""
     text = nvcc(ROOT / "tests/programs/vectors/loops.cu", "-ptx").read_text()

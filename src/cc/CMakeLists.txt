@@ -1,4 +1,4 @@
-heddle_component(cc heddle-device heddle-ptx heddle-base)
+heddle_component(cc heddle-inspect heddle-device heddle-ptx heddle-base)
 
 # Users' headers, and a folder in the shape of NVIDIA's toolkit for `heddle exec`. Its links survive a move.
 file(CREATE_LINK ${CMAKE_SOURCE_DIR}/include ${CMAKE_BINARY_DIR}/include SYMBOLIC)

@@ -26,28 +26,38 @@ const char *host_compiler(Job *job) {
   return arena_format(&job->arena, "%s/g++", job->host_compiler);
 }
 
-static void add_shared_flags(Unit *unit, Words *command) {
-  Job *job = unit->job;
+const char *clang_name(void) {
+  const char *chosen = getenv("HEDDLE_CLANG");
+  return chosen && *chosen ? chosen : "clang++-19";
+}
+
+static void add_shared_flags(Job *job, Words *command) {
   WORDS_ADD(job, command, "-isystem", job->headers, "-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0",
             "-D__CUDACC_VER_BUILD__=0");
   words_append(job, command, &job->common);
+}
+
+// Adds the source, and all else that is particular to it.
+static void add_source(Unit *unit, Words *command) {
+  Job *job = unit->job;
+  WORDS_ADD(job, command, unit->source);
+  if (unit->stand_in)
+    WORDS_ADD(job, command, "-Xclang", "-remap-file", "-Xclang",
+              arena_format(&job->arena, "%s;%s", unit->source, unit->stand_in));
   if (isatty(STDERR_FILENO) && !getenv("NO_COLOR")) WORDS_ADD(job, command, "-fdiagnostics-color=always");
-  if (!job->dependency_flag && !job->tracks_reads) return;
+  if (!job->dependency_flag && !job->cache) return;
   WORDS_ADD(job, &unit->rule_files, job_scratch_file(job, "rule"));
-  WORDS_ADD(job, command, job->tracks_reads ? "-MD" : job->dependency_flag, "-MT", "rule", "-MF",
-            VEC_LAST(&unit->rule_files));
+  WORDS_ADD(job, command, job->cache ? "-MD" : job->dependency_flag, "-MT", "rule", "-MF", VEC_LAST(&unit->rule_files));
 }
 
 static Words cuda_command(Unit *unit, const char *side) {
   Job *job = unit->job;
   Arena *arena = &job->arena;
-  const char *clang = getenv("HEDDLE_CLANG");
   Words command = {0};
-  WORDS_ADD(job, &command, clang && *clang ? clang : "clang++-19", "-x", "cuda", side, "--cuda-path=/nonexistent",
-            "-nocudainc", "-nocudalib", "--cuda-feature=+ptx85", "-Qunused-arguments",
+  WORDS_ADD(job, &command, clang_name(), "-x", "cuda", side, "--cuda-path=/nonexistent", "-nocudainc", "-nocudalib",
+            "--cuda-feature=+ptx85", "-Qunused-arguments",
             arena_format(arena, "--cuda-gpu-arch=sm_%u%s", job->architecture, job->architecture_specific ? "a" : ""),
-            "-fuse-cuid=none", "-Xclang", arena_format(arena, "-cuid=%s", unit->identity),
-            arena_format(arena, "-std=%s", job->standard ? job->standard : "gnu++17"));
+            "-fuse-cuid=none", arena_format(arena, "-std=%s", job->standard ? job->standard : "gnu++17"));
   // The version selects the calls that a launch makes.
   WORDS_ADD(job, &command, "-Xclang", "-target-sdk-version=12.0", "-Xclang", "-fcuda-allow-variadic-functions");
   // nvcc and g++ accept these.
@@ -56,15 +66,14 @@ static Words cuda_command(Unit *unit, const char *side) {
             "-Wno-missing-template-arg-list-after-template-kw");
   // Not __NVCC__: libraries take that as leave to use nvcc's own builtins and pragmas.
   WORDS_ADD(job, &command, "-D__CUDACC__", arena_format(arena, "-D__CUDA_ARCH_LIST__=%u0", job->architecture));
-  if (job->relocatable) WORDS_ADD(job, &command, "-fgpu-rdc", "-D__CUDACC_RDC__");
+  if (job->relocatable)
+    WORDS_ADD(job, &command, "-fgpu-rdc", "-Xclang", arena_format(arena, "-cuid=%s", unit->identity),
+              "-D__CUDACC_RDC__");
   if (job->device_debug) WORDS_ADD(job, &command, "-D__CUDACC_DEBUG__");
   if (job->fast_maths) WORDS_ADD(job, &command, "-D__USE_FAST_MATH__", "-fgpu-approx-transcendentals");
-  if (unit->stand_in)
-    WORDS_ADD(job, &command, "-Xclang", "-remap-file", "-Xclang",
-              arena_format(arena, "%s;%s", unit->source, unit->stand_in));
   WORDS_ADD(job, &command, "-include", "heddle/cc/prelude.h");
   words_append(job, &command, &job->cuda);
-  add_shared_flags(unit, &command);
+  add_shared_flags(job, &command);
   return command;
 }
 
@@ -82,7 +91,7 @@ static void add_forwarded_preprocessing(Job *job, Words *command) {
   if (job->openmp) WORDS_ADD(job, command, "-fopenmp");
 }
 
-static Words device_command(Unit *unit, const char *action) {
+static Words device_command(Unit *unit) {
   Job *job = unit->job;
   Words command = cuda_command(unit, "--cuda-device-only");
   add_forwarded_preprocessing(job, &command);
@@ -94,7 +103,7 @@ static Words device_command(Unit *unit, const char *action) {
   if (job->fast_root) WORDS_ADD(job, &command, "-mllvm", "-nvptx-prec-sqrtf32=0");
   if (job->fast_division)
     WORDS_ADD(job, &command, "-mllvm", job->fast_maths ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1");
-  WORDS_ADD(job, &command, "-fno-strict-aliasing", action, unit->source, "-o", "-");
+  WORDS_ADD(job, &command, "-fno-strict-aliasing");
   return command;
 }
 
@@ -103,7 +112,6 @@ static Words host_command(Unit *unit) {
   Words command = cuda_command(unit, "--cuda-host-only");
   words_append(job, &command, &job->host);
   words_append(job, &command, &job->forwarded);
-  WORDS_ADD(job, &command, unit->source);
   return command;
 }
 
@@ -124,7 +132,10 @@ static Outcome finish_device_pass(Job *job, Process pass) {
 
 static void compile_device_only(Unit *unit, const char *output) {
   Job *job = unit->job;
-  Words command = device_command(unit, job->goal == GOAL_PREPROCESS ? "-E" : "-S");
+  Words command = device_command(unit);
+  precompiled_finish(job, precompiled_start(job, &command), &command);
+  add_source(unit, &command);
+  WORDS_ADD(job, &command, job->goal == GOAL_PREPROCESS ? "-E" : "-S", "-o", "-");
   Outcome device = finish_device_pass(job, process_start(job, &command));
   diagnostics_show(job, (Text){"", 0}, device.messages);
   if (!device.succeeded) fail_as_explained();
@@ -135,7 +146,13 @@ static void compile_both_sides(Unit *unit, const char *output) {
   Job *job = unit->job;
   bool only_lists = job->goal == GOAL_DEPENDENCIES;
   const char *object = job_scratch_file(job, "host.o");
-  Words for_host = host_command(unit), for_device = device_command(unit, only_lists ? "-E" : "-S");
+  Words for_host = host_command(unit), for_device = device_command(unit);
+  Precompiled host_header = precompiled_start(job, &for_host), device_header = precompiled_start(job, &for_device);
+  precompiled_finish(job, host_header, &for_host);
+  precompiled_finish(job, device_header, &for_device);
+  add_source(unit, &for_host);
+  add_source(unit, &for_device);
+  WORDS_ADD(job, &for_device, only_lists ? "-E" : "-S", "-o", "-");
   if (only_lists) WORDS_ADD(job, &for_host, "-E");
   else WORDS_ADD(job, &for_host, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/stdin", "-c", "-o", object);
   Process device_pass = process_start(job, &for_device), host_pass = process_start(job, &for_host);
@@ -155,11 +172,12 @@ static void compile_host_only(Unit *unit, Language language, const char *output)
   WORDS_ADD(job, &command, host_compiler(job), "-x", language == LANGUAGE_C ? "c" : "c++");
   if (job->standard && language != LANGUAGE_C)
     WORDS_ADD(job, &command, arena_format(&job->arena, "-std=%s", job->standard));
-  add_shared_flags(unit, &command);
+  add_shared_flags(job, &command);
   words_append(job, &command, &job->host);
   words_append(job, &command, &job->forwarded);
-  if (job->goal >= GOAL_PREPROCESS) WORDS_ADD(job, &command, "-E", unit->source);
-  else WORDS_ADD(job, &command, "-c", unit->source, "-o", output);
+  add_source(unit, &command);
+  if (job->goal >= GOAL_PREPROCESS) WORDS_ADD(job, &command, "-E");
+  else WORDS_ADD(job, &command, "-c", "-o", output);
   Text preprocessed = process_run(job, &command, (Text){0});
   if (job->goal == GOAL_PREPROCESS && !job->dry_run) file_write(output, preprocessed);
 }

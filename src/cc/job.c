@@ -25,6 +25,7 @@ bool job_attempt(Job *job, void (*work)(void *), void *argument, Error *error) {
   sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &on_broken_pipe);
   bool done = attempt(error, work, argument);
   if (job->scratch) nftw(job->scratch, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+  free(job->entry);
   arena_release(&job->arena);
   sigaction(SIGPIPE, &on_broken_pipe, NULL);
   sigprocmask(SIG_SETMASK, &before, NULL);

@@ -2,8 +2,10 @@
 #pragma once
 #include <stddef.h>
 #include <sys/types.h>
+#include <time.h>
 
 #include "base/vec.h"
+#include "device/cache.h"
 
 typedef VEC(const char *) Words;
 
@@ -52,8 +54,9 @@ typedef struct Job {
   VEC(Input) inputs;
   Words common, cuda, host, forwarded, library_folders; // `forwarded` also reach the link.
 
-  bool tracks_reads;
-  Words reads; // The files that the result depends on, if they are tracked.
+  const Cache *cache; // NULL if none is used.
+  Words reads;        // The files that the result depends on, if there is a cache.
+  char *entry;        // The last that was read from it, from malloc.
 } Job;
 
 // job.c
@@ -100,6 +103,33 @@ Outcome process_finish(Job *job, Process process, Text input);
 Text process_run(Job *job, const Words *command, Text input);
 _Noreturn void fail_as_explained(void);
 
+// stored.c
+
+// A place in the cache. It is chosen before the build starts.
+typedef struct Slot {
+  Digest key;
+  struct timespec start;
+} Slot;
+
+Slot stored_slot(Job *job, const Words *command);
+
+// Finds nothing if a file that the product was built from has changed; otherwise adds those to the job's reads. The
+// text has no NUL, and lasts until the next call.
+Text stored_find(Job *job, Slot slot);
+void stored_keep(Job *job, Slot slot, const Words *reads, Text product);
+
+// precompiled.c
+
+typedef struct Precompiled {
+  const char *path, *rule_file; // The first is NULL if there is to be none, and the second if the cache had it.
+  Slot slot;
+  Process process;
+} Precompiled;
+
+// `flags` are a pass's, without its action and its files. Finishing adds those that use the header.
+Precompiled precompiled_start(Job *job, const Words *flags);
+void precompiled_finish(Job *job, Precompiled header, Words *flags);
+
 // flags.c
 void flags_read(Job *job, const Words *arguments);
 
@@ -117,6 +147,7 @@ void dependencies_write(Job *job, const char *path, const char *target, const Wo
 // compile.c: takes a source as far as the job's goal, or to an object. `target` is for its make rule.
 void compile(Job *job, const char *source, Language language, const char *output, const char *target);
 const char *host_compiler(Job *job);
+const char *clang_name(void);
 
 // statics.c: gives each static variable of relocatable code one name.
 Text statics_unify(Job *job, Text ptx);

@@ -1,0 +1,81 @@
+// What was built, in the user's cache. An entry is the name and the digest of each file that the build read, then an
+// empty name, and then the product.
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+#include "base/map.h"
+#include "cc/job.h"
+#include "device/build_id.h"
+#include "inject/program.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static void mix(Digest *key, const char *text) {
+  Digest chain[] = {*key, digest_of(text ? text : "", text ? strlen(text) : 0)};
+  *key = digest_of(chain, sizeof chain);
+}
+
+Slot stored_slot(Job *job, const Words *command) {
+  static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
+  Slot slot = {0};
+  clock_gettime(CLOCK_REALTIME, &slot.start);
+  build_id_at(variables, &slot.key);
+  char path[PATH_MAX];
+  struct stat clang = {0};
+  if (program_find(clang_name(), path)) stat(path, &clang);
+  mix(&slot.key, arena_format(&job->arena, "built %d %s %s %lld %lld", FORMAT_VERSION, job->folder, clang_name(),
+                              (long long)clang.st_size, (long long)clang.st_mtime));
+  for (size_t i = 0; i < COUNT_OF(variables); i++) mix(&slot.key, getenv(variables[i]));
+  VEC_EACH (word, command) mix(&slot.key, word);
+  return slot;
+}
+
+static bool digest_file(Job *job, const char *path, Digest *digest) {
+  Text text = file_try_read(job, path);
+  if (text.at) *digest = digest_of(text.at, text.size);
+  return text.at;
+}
+
+Text stored_find(Job *job, Slot slot) {
+  size_t size = 0;
+  free(job->entry);
+  if (!(job->entry = cache_read(job->cache, slot.key, &size))) return (Text){0};
+  char *at = job->entry;
+  Words files = {0};
+  for (Digest now; *at; at += sizeof now) {
+    if (!digest_file(job, at, &now)) return (Text){0};
+    WORDS_ADD(job, &files, arena_copy(&job->arena, at, strlen(at)));
+    at += strlen(at) + 1;
+    if (memcmp(at, &now, sizeof now) != 0) return (Text){0};
+  }
+  words_append(job, &job->reads, &files);
+  return (Text){at + 1, job->entry + size - at - 1};
+}
+
+// The compiler may have read a file before such a change, and the digest would be from after it.
+static bool changed_since(const char *path, struct timespec start) {
+  struct stat status;
+  if (stat(path, &status) != 0) return true;
+  struct timespec changed = status.st_ctim;
+  return changed.tv_sec > start.tv_sec || (changed.tv_sec == start.tv_sec && changed.tv_nsec > start.tv_nsec);
+}
+
+void stored_keep(Job *job, Slot slot, const Words *reads, Text product) {
+  size_t room = product.size + 1;
+  VEC_EACH (file, reads) room += strlen(file) + 1 + sizeof(Digest);
+  char *entry = arena_allocate(&job->arena, room, 1), *at = entry;
+  Map seen = {0};
+  VEC_EACH (file, reads) {
+    void **mark = map_slot(&job->arena, &seen, file, strlen(file));
+    if (*mark) continue;
+    *mark = job;
+    Digest digest;
+    if (!digest_file(job, file, &digest) || changed_since(file, slot.start)) return;
+    at = mempcpy(stpcpy(at, file) + 1, &digest, sizeof digest);
+  }
+  at = mempcpy(at + 1, product.at, product.size);
+  cache_write(job->cache, slot.key, entry, at - entry);
+}

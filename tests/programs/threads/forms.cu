@@ -69,7 +69,12 @@ int main() {
   rare<<<1, THREADS>>>(out, 0);
   FINISH();
   // The windows of constants and of parameters lie within the global one.
-  const int chosen[] = {10, 20, 10, 30}, spaces[] = {1, 6, 8, 16, 32};
+#ifdef __NVCC__
+  const int parameter_space = 32;
+#else
+  const int parameter_space = 8; // clang copies a parameter whose address is taken.
+#endif
+  const int chosen[] = {10, 20, 10, 30}, spaces[] = {1, 6, 8, 16, parameter_space};
   for (int i = 0; i < THREADS; i++) {
     EXPECT(out[4 * i], chosen[i % 4]);
     EXPECT(out[4 * i + 1] & (i % 5 < 3 ? ~0 : ~1), spaces[i % 5]);

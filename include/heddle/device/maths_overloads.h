@@ -11,7 +11,6 @@ template <class _T, class _Result> struct __heddle_if_integer<_T, _Result, true>
 #define __HEDDLE_STANDARD(name)                                                                                        \
   namespace std {                                                                                                      \
   using ::name;                                                                                                        \
-  using ::name##f;                                                                                                     \
   }
 #define __HEDDLE_FOR_INTEGERS(Result)                                                                                  \
   template <class _T> __HEDDLE_MATHS typename __heddle_if_integer<_T, Result>::__type
@@ -30,6 +29,9 @@ template <class _T, class _Result> struct __heddle_if_integer<_T, _Result, true>
 
 __HEDDLE_MATHS float fma(float __x, float __y, float __z) { return fmaf(__x, __y, __z); }
 __HEDDLE_MATHS float remquo(float __x, float __y, int *__quotient) { return remquof(__x, __y, __quotient); }
+template <class _X, class _Y> __HEDDLE_MATHS double remquo(_X __x, _Y __y, int *__quotient) {
+  return remquo((double)__x, (double)__y, __quotient);
+}
 __HEDDLE_MATHS float jn(int __order, float __x) { return jnf(__order, __x); }
 __HEDDLE_MATHS float yn(int __order, float __x) { return ynf(__order, __x); }
 __HEDDLE_MATHS void sincos(float __x, float *__sine, float *__cosine) { sincosf(__x, __sine, __cosine); }

@@ -65,7 +65,7 @@ IrInst *formula_unless(IrBuilder *b, IrInst *rare, IrInst *usual, MathsFunction 
 IrInst *ptx_maths(IrBuilder *b, uint64_t form, IrInst *const *arguments) {
   MathsFunction function = maths_function(form);
   bool single = form & MATHS_SINGLE;
-  IrInst *x[MATHS_MAX_OPERANDS];
+  IrInst *x[MATHS_MAX_OPERANDS] = {0};
   unsigned count = maths_operands(function);
   INVARIANT(count);
   for (unsigned i = 0; i < count; i++) x[i] = ptx_as_type(b, single ? IR_F32 : IR_F64, arguments[i]);

@@ -1,5 +1,6 @@
 // The overloads, the intrinsics, and the functions that take a number apart. Accuracy is tested by test_maths.py.
 // ONE BUILD
+// FLAGS: --expt-relaxed-constexpr
 #include <cfloat>
 #include <climits>
 #include <cmath>

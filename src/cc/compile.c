@@ -110,6 +110,8 @@ static Words device_command(Unit *unit) {
 static Words host_command(Unit *unit) {
   Job *job = unit->job;
   Words command = cuda_command(unit, "--cuda-host-only");
+  // gcc's ThreadSanitizer lacks clang's entry points for memcpy and the like, and intercepts those anyway.
+  WORDS_ADD(job, &command, "-mllvm", "-tsan-instrument-memintrinsics=0");
   words_append(job, &command, &job->host);
   words_append(job, &command, &job->forwarded);
   return command;

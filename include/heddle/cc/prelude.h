@@ -8,7 +8,8 @@
 extern "C" {
 // The linker marks the ends of these sections, in each program or shared library.
 extern __HEDDLE_OWN char __start_heddle_managed[], __stop_heddle_managed[];
-void __cudaRegisterManagedSection(void *, void *);
+// Weak, because a linker that checks a library's references may come upon NVIDIA's runtime, which lacks it.
+__attribute__((weak)) void __cudaRegisterManagedSection(void *, void *);
 
 __attribute__((constructor, nodebug)) static void __heddle_register_managed() {
   if (__start_heddle_managed) __cudaRegisterManagedSection(__start_heddle_managed, __stop_heddle_managed);

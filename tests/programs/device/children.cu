@@ -1,6 +1,7 @@
 // Dynamic parallelism: the order of children, the device-side runtime's calls and errors, and the device heap.
 // FLAGS: -rdc=true -lcudadevrt
 // ONE BUILD
+// NVCC ONLY
 #include "../expect.h"
 
 __managed__ int failed_line, logged, entries[16];

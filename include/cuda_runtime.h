@@ -10,8 +10,7 @@
 #include "vector_functions.h"
 
 #if defined(__CUDA__) && defined(__clang__)
-// Under clang, CCCL reads the release from this without including <cuda.h>.
-#define CUDA_VERSION 13000
+#include "heddle/cccl.h"
 
 // The device's overloads of standard functions come before the standard headers.
 // clang-format off
@@ -23,9 +22,7 @@
 #include "heddle/device/warps.h"
 #include "heddle/device/memory.h"
 #include "heddle/device/runtime.h"
-#if __has_include("heddle/device/maths.h")
 #include "heddle/device/maths.h"
-#endif
 
 // Programs count on these, because nvcc includes them.
 #include <assert.h>

@@ -16,4 +16,5 @@ typedef enum libraryPropertyType_t {
   MAJOR_VERSION,
   MINOR_VERSION,
   PATCH_LEVEL
-} libraryPropertyType, libraryPropertyType_t;
+} libraryPropertyType,
+    libraryPropertyType_t;

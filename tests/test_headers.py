@@ -6,8 +6,9 @@ import re
 import pytest
 from support import ROOT, call, need
 
-HEADERS = ["cuda_runtime_api.h", "cuda.h"]
+HEADERS = ["cuda_runtime.h", "cuda.h"]
 OURS = re.compile(r"cuda|CU|cu[A-Z]")
+VECTOR = re.compile(r"(u?(char|short|int|long|longlong)|float|double|dim)[1-4](_\d\da)?$")
 LISTS = (ROOT / "tests/fixtures/withdrawn").glob("*.txt")
 WITHDRAWN = {name for path in LISTS for name in re.sub(r"#.*", "", path.read_text()).split()}
 
@@ -41,9 +42,11 @@ def facts_of(header):
     for node in declarations(header):
         if node["kind"] == "EnumDecl":
             facts += [constant["name"] for constant in node["inner"] if OURS.match(constant.get("name", ""))]
-        elif node["kind"] == "RecordDecl" and node.get("completeDefinition") and OURS.match(node.get("name", "")):
+        elif node["kind"] == "RecordDecl" and node.get("completeDefinition"):
+            if not any(names.match(node.get("name", "")) for names in (OURS, VECTOR)):
+                continue
             record = f"{node['tagUsed']} {node['name']}"
-            facts.append(f"sizeof({record})")
+            facts += [f"sizeof({record})", f"_Alignof({record})"]
             for path in members(node):
                 facts += [f"offsetof({record}, {path})", f"sizeof((({record} *)0)->{path})"]
     return [fact for fact in facts if not WITHDRAWN & set(re.findall(r"\w+", fact))]
@@ -55,6 +58,7 @@ def test_values_and_layouts(header, tmp_path):
     facts = facts_of(header)
     assert {"cudaErrorAssert", "CUDA_ERROR_ASSERT"} & set(facts)
     assert "offsetof(struct CUuuid_st, bytes)" in facts
+    assert header == "cuda.h" or "_Alignof(struct double4_32a)" in facts
     lines = "\n".join(f'printf("{fact} %lld\\n", (long long){fact});' for fact in facts)
     source = tmp_path / "probe.c"
     source.write_text(f"#include <stddef.h>\n#include <stdio.h>\n#include <{header}>\nint main(void) {{\n{lines}\n}}\n")
@@ -73,3 +77,17 @@ def test_prototypes(header, tmp_path):
     lines = [f"extern __typeof__({kind}) {name};" for name, kind in names.items() if name not in WITHDRAWN]
     (tmp_path / "both.c").write_text("\n".join([f"#include <{header}>", *lines, ""]))
     call("nvcc", "-c", tmp_path / "both.c", "-o", tmp_path / "both.o")
+
+
+@pytest.mark.parametrize("compiler", [("gcc", "-xc", "-std=c99"), ("g++", "-xc++", "-std=c++11")])
+def test_per_thread_streams_without_cuda_source(compiler, tmp_path):
+    """The host's compiler takes the headers, and calls the twins whose default stream is the thread's."""
+    source = tmp_path / "plain.c"
+    source.write_text(
+        "#include <cudaTypedefs.h>\n#include <cuda_runtime.h>\n"
+        "int main(void) { return cudaMemset(0, make_int2(0, 0).x, 0) + cuMemcpyHtoDAsync(0, 0, 0, 0); }\n"
+    )
+    options = ["-Wall", "-Wextra", "-Werror", "-DCUDA_API_PER_THREAD_DEFAULT_STREAM", "-I", ROOT / "include"]
+    assembly = call(*compiler, *options, "-S", source, "-o", "-").stdout
+    assert "cudaMemset_ptds" in assembly
+    assert "cuMemcpyHtoDAsync_v2_ptsz" in assembly

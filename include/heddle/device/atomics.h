@@ -82,11 +82,12 @@ template <class T> struct if_quadword<T, true> {
 // `operands` names those of the 128-bit registers `expected` and `value` that the operation takes.
 #define HEDDLE_QUADWORD(instruction, operands, expected, value)                                                        \
   ulonglong2 old, a = __builtin_bit_cast(ulonglong2, expected), b = __builtin_bit_cast(ulonglong2, value);             \
-  __asm__ volatile("{ .reg .b128 old, expected, value; mov.b128 expected, {%3, %4}; mov.b128 value, {%5, %6}; "        \
-                   instruction ".b128 old, [%2], " operands "; mov.b128 {%0, %1}, old; }"                              \
-                   : "=l"(old.x), "=l"(old.y)                                                                          \
-                   : "l"(address), "l"(a.x), "l"(a.y), "l"(b.x), "l"(b.y)                                              \
-                   : "memory");                                                                                        \
+  __asm__ volatile(                                                                                                    \
+      "{ .reg .b128 old, expected, value; mov.b128 expected, {%3, %4}; mov.b128 value, {%5, %6}; " instruction         \
+      ".b128 old, [%2], " operands "; mov.b128 {%0, %1}, old; }"                                                       \
+      : "=l"(old.x), "=l"(old.y)                                                                                       \
+      : "l"(address), "l"(a.x), "l"(a.y), "l"(b.x), "l"(b.y)                                                           \
+      : "memory");                                                                                                     \
   return __builtin_bit_cast(T, old);
 
 // A vector is added atomically only element by element.

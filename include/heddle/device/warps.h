@@ -45,7 +45,7 @@ HEDDLE_DEVICE int __uni_sync(unsigned mask, int predicate) { return __nvvm_vote_
   template <class T>                                                                                                   \
   HEDDLE_WITHDRAWN(#name "_sync")                                                                                      \
   HEDDLE_DEVICE auto name(__attribute__((maybe_undef)) T value, Lane lane, int width = 32)                             \
-      ->decltype(name##_sync(0, value, lane)) {                                                                        \
+      -> decltype(name##_sync(0, value, lane)) {                                                                       \
     return name##_sync(__activemask(), value, lane, width);                                                            \
   }
 HEDDLE_SHUFFLES(__shfl, idx, int, 31)

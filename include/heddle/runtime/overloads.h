@@ -117,7 +117,8 @@ HEDDLE_TEMPLATE(cudaOccupancyAvailableDynamicSMemPerBlock, (size_t *shared_bytes
 #undef HEDDLE_TEMPLATE
 #undef HEDDLE_OVERLOAD
 
-static HEDDLE_INLINE cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) {
+                                            static HEDDLE_INLINE cudaError_t
+    cudaEventCreate(cudaEvent_t *event, unsigned flags) {
   return ::cudaEventCreateWithFlags(event, flags);
 }
 

@@ -1,5 +1,6 @@
-// The calls that have a twin whose default stream is the thread's own, in the runtime API. Include <cuda_runtime_api.h>,
-// not this. Only the symbols are renamed, so overloads and messages keep the names that a program wrote.
+// The calls that have a twin whose default stream is the thread's own, in the runtime API. Include
+// <cuda_runtime_api.h>, not this. Only the symbols are renamed, so overloads and messages keep the names that a program
+// wrote.
 #pragma once
 
 #define HEDDLE_PRAGMA(text) _Pragma(#text)

@@ -70,7 +70,7 @@ void ptx_move_fragment(Lowering *l, bool stores) {
                                   : ir_binary_int(b, IR_MUL, stride, view.bits / 8);
 
   PtxType type = ptx_fragment_type(element);
-  IrInst *values[MAX_FRAGMENT_REGISTERS];
+  IrInst *values[MAX_FRAGMENT_REGISTERS] = {0};
   unsigned count = rows * columns / WARP_SIZE / packing, run = which == SUMS ? 2 : packing;
   if (stores) ptx_read_vector(l, ptx_operand(l, 1), type, count, values);
   ptx_gather_warp(l);

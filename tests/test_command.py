@@ -108,11 +108,16 @@ def moved(build_folder, tmp_path):
     return tmp_path / "new place"
 
 
+def movable(*flags):
+    """`heddle cc` would otherwise tie the program to the libraries that it was linked with, while those exist."""
+    return doubler(*flags, "-Xlinker", "--enable-new-dtags")
+
+
 @pytest.mark.parametrize("flags", [(), ("-cudart", "shared")], ids=["static", "shared"])
 def test_a_moved_build_works_through_a_link(moved, build_folder, tmp_path, flags):
     os.symlink(moved / "bin/heddle", tmp_path / "link")
     done = call(
-        tmp_path / "link", "run", "--engine=jit", "env", "LD_LIBRARY_PATH=/else", "LD_DEBUG=files", doubler(*flags)
+        tmp_path / "link", "run", "--engine=jit", "env", "LD_LIBRARY_PATH=/else", "LD_DEBUG=files", movable(*flags)
     )
     assert done.stdout == "doubled 42\n"
     assert str(moved) in done.stderr
@@ -126,5 +131,5 @@ def test_a_build_that_lacks_a_library_is_refused(moved):
 
 def test_only_auto_falls_back_without_the_jit(moved):
     (moved / "lib/heddle/libheddle-jit.so").unlink()
-    assert call(moved / "bin/heddle", "run", doubler()).stdout == "doubled 42\n"
-    assert_one_message(call(moved / "bin/heddle", "run", "--engine=jit", doubler(), status=1), "--engine interp")
+    assert call(moved / "bin/heddle", "run", movable()).stdout == "doubled 42\n"
+    assert_one_message(call(moved / "bin/heddle", "run", "--engine=jit", movable(), status=1), "--engine interp")

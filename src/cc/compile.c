@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/bits.h"
 #include "cc/job.h"
 #include "device/digest.h"
 #include "ptx/fatbin.h"
@@ -192,34 +191,9 @@ static const char *identity_of(Job *job, const char *source, const char *target)
   return arena_format(&job->arena, "%016" PRIx64, digest_of(text, strlen(text)).low);
 }
 
-static bool follows_memory_space(const char *text, const char *at) {
-  static const char *const spaces[] = {"__shared__", "__device__", "__constant__", "__managed__"};
-  while (at > text && strchr(" \t", at[-1])) at--;
-  for (size_t i = 0; i < COUNT_OF(spaces); i++)
-    if ((size_t)(at - text) >= strlen(spaces[i]) && has_prefix(at - strlen(spaces[i]), spaces[i])) return true;
-  return false;
-}
-
-// clang refuses `__shared__ alignas(16) int a[4]`, but takes C's spelling there. No macro can serve, since only C++'s
-// may follow `struct`.
-static const char *respell_alignments(Job *job, const char *source) {
-  Text text = file_read(job, source);
-  char *copy = arena_allocate(&job->arena, text.size + 1, 2), *to = copy;
-  const char *from = text.at;
-  for (const char *at = from; (at = strstr(at, "alignas(")); at++) {
-    if (!follows_memory_space(text.at, at)) continue;
-    to = stpcpy(mempcpy(to, from, at - from), "_A");
-    from = at + 1;
-  }
-  if (to == copy || strchr(source, ';')) return NULL;
-  const char *path = job_scratch_file(job, "source");
-  file_write(path, (Text){copy, stpcpy(to, from) - copy});
-  return path;
-}
-
 void compile(Job *job, const char *source, Language language, const char *output, const char *target) {
   Unit unit = {job, source, .identity = identity_of(job, source, target)};
-  if (language == LANGUAGE_CUDA) unit.stand_in = respell_alignments(job, source);
+  if (language == LANGUAGE_CUDA) unit.stand_in = respell(job, source);
   bool wants_device_code = job->goal == GOAL_PTX || job->goal == GOAL_FATBIN;
   if (language != LANGUAGE_CUDA && wants_device_code)
     fail(ERROR_MALFORMED, "%s has no device code. If it is CUDA, add -x cu", source);

@@ -149,6 +149,9 @@ void compile(Job *job, const char *source, Language language, const char *output
 const char *host_compiler(Job *job);
 const char *clang_name(void);
 
+// respell.c: returns a copy of the source in which clang takes what only nvcc would, or NULL if none is needed.
+const char *respell(Job *job, const char *source);
+
 // statics.c: gives each static variable of relocatable code one name.
 Text statics_unify(Job *job, Text ptx);
 

@@ -12,7 +12,7 @@
 // That of the nvcc whose version we report.
 enum { DEFAULT_ARCHITECTURE = 75 };
 
-bool cc_is_source(const char *path) { return has_suffix(path, ".cu"); }
+bool cc_is_source(const char *path) { return has_suffix(path, ".cu") || has_suffix(path, ".CU"); }
 
 static Language language_of(const Job *job, Input input) {
   const char *path = input.word;

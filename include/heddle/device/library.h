@@ -6,7 +6,7 @@
 extern "C" {
 __device__ int printf(const char *format, ...);
 __device__ int vprintf(const char *format, const char *arguments);
-__device__ void *malloc(size_t size) __attribute__((nothrow, malloc));
+__device__ void *__heddle_malloc(size_t size) __asm__("malloc");
 __device__ void free(void *pointer) __attribute__((nothrow));
 __device__ void __assertfail(const char *condition, const char *file, unsigned line, const char *function,
                              size_t character_size) __attribute__((noreturn));
@@ -17,6 +17,13 @@ __device__ void *__cuda_syscall_aligned_malloc(size_t size, size_t alignment);
 HEDDLE_DEVICE __attribute__((noreturn)) void __assert_fail(const char *condition, const char *file, unsigned line,
                                                            const char *function) {
   __assertfail(condition, file, line, function, sizeof(char));
+}
+
+// The optimiser takes an allocation that it can see is unused to have succeeded, but programs probe the heap that way.
+HEDDLE_DEVICE void *malloc(size_t size) {
+  void *start = __heddle_malloc(size);
+  __asm__("" : "+l"(start));
+  return start;
 }
 
 HEDDLE_DEVICE void *memcpy(void *to, const void *from, size_t size) { return __builtin_memcpy(to, from, size); }

@@ -14,3 +14,6 @@
 #ifndef CCCL_DISABLE_NVTX
 #define CCCL_DISABLE_NVTX
 #endif
+
+// CUB 1.17, which Debian ships, names this in code for launches from the device.
+extern "C" __device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance();

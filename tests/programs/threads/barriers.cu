@@ -4,7 +4,10 @@
 // Named barriers, mbarriers, asynchronous copies, and the cluster of one block that every launch has.
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
 
+#include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda/pipeline>
 
@@ -171,9 +174,29 @@ __global__ void alone_in_cluster(int *out) {
   out[blockIdx.y * THREADS + thread] = alone ? opposite : -1;
 }
 
+// One warp, whose collectives end in atomics.
+__global__ void with_atomics(int *out) {
+  auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+  int lane = threadIdx.x;
+  cuda::atomic_ref<int, cuda::thread_scope_block> sum(out[64]), largest(out[65]), stored(out[66]);
+  out[lane] = cg::exclusive_scan_update(warp, sum, 2);
+  out[32 + lane] = cg::inclusive_scan_update(warp, sum, 1, cg::plus<int>());
+  cg::reduce_update_async(warp, largest, lane, cg::greater<int>());
+  cg::reduce_store_async(warp, stored, lane, cg::plus<int>());
+  cg::reduce_store_async(warp, &out[67], lane + 5, cg::less<int>());
+}
+
 int main() {
   Managed<int> out(COUNT), in(COUNT);
   for (int i = 0; i < COUNT; i++) in[i] = i * 0x01030507u >> 4 | 0x01010101;
+
+  Managed<int> updated(68);
+  updated[64] = 100;
+  with_atomics<<<1, 32>>>(updated);
+  FINISH();
+  for (int i = 0; i < 64; i++) EXPECT(updated[i], i < 32 ? 100 + 2 * i : 164 + i - 31);
+  int totals[] = {196, 31, 496, 5};
+  for (int i = 0; i < 4; i++) EXPECT(updated[64 + i], totals[i]);
 
   named<<<1, THREADS>>>(out, 1);
   FINISH();

@@ -1,7 +1,9 @@
 // One source's way to an object. CUDA takes two passes of clang, which run at once: the host's needs the device code
 // only when it has parsed everything, and then reads it from a pipe.
+#include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,6 +30,16 @@ const char *host_compiler(Job *job) {
 const char *clang_name(void) {
   const char *chosen = getenv("HEDDLE_CLANG");
   return chosen && *chosen ? chosen : "clang++-19";
+}
+
+// Debian lets only one version of it be installed, and any serves.
+const char *openmp_headers(Job *job) {
+  glob_t found;
+  if (!job->openmp || glob("/usr/lib/llvm-*/lib/clang/*/include/omp.h", 0, NULL, &found) != 0) return NULL;
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s", found.gl_pathv[found.gl_pathc - 1]);
+  globfree(&found);
+  return arena_copy(&job->arena, path, base_name(path) - path);
 }
 
 static void add_shared_flags(Job *job, Words *command) {
@@ -71,6 +83,8 @@ static Words cuda_command(Unit *unit, const char *side) {
   if (job->device_debug) WORDS_ADD(job, &command, "-D__CUDACC_DEBUG__");
   if (job->fast_maths) WORDS_ADD(job, &command, "-D__USE_FAST_MATH__", "-fgpu-approx-transcendentals");
   WORDS_ADD(job, &command, "-include", "heddle/cc/prelude.h");
+  const char *openmp = openmp_headers(job);
+  if (openmp) WORDS_ADD(job, &command, "-idirafter", openmp);
   words_append(job, &command, &job->cuda);
   add_shared_flags(job, &command);
   return command;

@@ -148,6 +148,7 @@ void dependencies_write(Job *job, const char *path, const char *target, const Wo
 void compile(Job *job, const char *source, Language language, const char *output, const char *target);
 const char *host_compiler(Job *job);
 const char *clang_name(void);
+const char *openmp_headers(Job *job); // LLVM's, if the job uses OpenMP and they are installed.
 
 // respell.c: returns a copy of the source in which clang takes what only nvcc would, or NULL if none is needed.
 const char *respell(Job *job, const char *source);

@@ -59,7 +59,7 @@ void link_program(Job *job, const char *output) {
   VEC_EACH (input, &job->inputs)
     if (!is_replaced(input)) WORDS_ADD(job, &command, input.word);
   // clang's code calls LLVM's OpenMP runtime, which also serves gcc's.
-  if (job->openmp) WORDS_ADD(job, &command, "-l:libomp.so.5");
+  if (openmp_headers(job)) WORDS_ADD(job, &command, "-l:libomp.so.5");
   WORDS_ADD(job, &command, "-lstdc++", "-lm", "-pthread");
   file_write(NULL, process_run(job, &command, (Text){0}));
 }

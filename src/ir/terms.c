@@ -42,7 +42,7 @@ static void collect_like_parts(Term *sum) {
   uint32_t kept = 0;
   for (uint32_t i = 0; i < sum->count;) {
     Part part = sum->parts[i];
-    while (++i < sum->count && sum->parts[i].term == part.term) part.factor += sum->parts[i].factor;
+    for (i++; i < sum->count && sum->parts[i].term == part.term; i++) part.factor += sum->parts[i].factor;
     part.factor &= low_bits(sum->tag);
     if (part.factor) sum->parts[kept++] = part;
   }

@@ -36,9 +36,7 @@
 #include <time.h>
 #include <utility>
 
-#if __has_include("heddle/device/textures.h")
 #include "heddle/device/textures.h"
-#endif
 // clang-format on
 #endif
 

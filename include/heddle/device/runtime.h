@@ -1,5 +1,6 @@
 // The calls of the runtime that device code can make. Include <cuda_runtime.h>, not this.
 #pragma once
+#include "clusters.h"
 
 #define cudaStreamTailLaunch ((cudaStream_t)0x3)
 #define cudaStreamFireAndForget ((cudaStream_t)0x4)
@@ -48,14 +49,3 @@ template <class T> HEDDLE_DEVICE cudaError_t cudaMalloc(T **pointer, size_t size
 
 HEDDLE_DEVICE void cudaGridDependencySynchronize() { __asm__ volatile("griddepcontrol.wait;" ::: "memory"); }
 HEDDLE_DEVICE void cudaTriggerProgrammaticLaunchCompletion() { __asm__ volatile("griddepcontrol.launch_dependents;"); }
-
-// CCCL names these in code for GPUs that have clusters. Heddle has none, and refuses a kernel that calls one.
-extern "C" {
-__device__ unsigned __isClusterShared(const void *pointer);
-__device__ unsigned __clusterDimIsSpecified();
-__device__ dim3 __clusterIdx();
-__device__ dim3 __clusterGridDimInClusters();
-__device__ void __cluster_barrier_arrive();
-__device__ void __cluster_barrier_arrive_relaxed();
-__device__ void __cluster_barrier_wait();
-}

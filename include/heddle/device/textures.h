@@ -71,12 +71,12 @@ template <class T> struct Cell {
 // A geometry's three ways to choose a level: the base, a given one, and by gradients.
 #define __HEDDLE_GEOMETRY(define, name, geometry, parameters, arguments, place, operands, axes)                        \
   define(name, parameters, arguments, "tex." geometry, ".f32", "[%4, " place "]", __HEDDLE_SPREAD operands)            \
-  define(name##Lod, (__HEDDLE_SPREAD parameters, float level), (__HEDDLE_SPREAD arguments, level),                     \
-         "tex.level." geometry, ".f32", "[%4, " place "], %[level]", __HEDDLE_SPREAD operands, [level] "f"(level))     \
-  define(name##Grad, (__HEDDLE_SPREAD parameters, __HEDDLE_SLOPE_##axes dx, __HEDDLE_SLOPE_##axes dy),                 \
-         (__HEDDLE_SPREAD arguments, dx, dy), "tex.grad." geometry, ".f32",                                            \
-         "[%4, " place "], " __HEDDLE_SLOPE_TEXT_##axes(dx) ", " __HEDDLE_SLOPE_TEXT_##axes(dy),                       \
-         __HEDDLE_SPREAD operands, __HEDDLE_SLOPE_OPERANDS_##axes(dx), __HEDDLE_SLOPE_OPERANDS_##axes(dy))
+      define(name##Lod, (__HEDDLE_SPREAD parameters, float level), (__HEDDLE_SPREAD arguments, level),                 \
+             "tex.level." geometry, ".f32", "[%4, " place "], %[level]", __HEDDLE_SPREAD operands, [level] "f"(level)) \
+          define(name##Grad, (__HEDDLE_SPREAD parameters, __HEDDLE_SLOPE_##axes dx, __HEDDLE_SLOPE_##axes dy),         \
+                 (__HEDDLE_SPREAD arguments, dx, dy), "tex.grad." geometry, ".f32",                                    \
+                 "[%4, " place "], " __HEDDLE_SLOPE_TEXT_##axes(dx) ", " __HEDDLE_SLOPE_TEXT_##axes(dy),               \
+                 __HEDDLE_SPREAD operands, __HEDDLE_SLOPE_OPERANDS_##axes(dx), __HEDDLE_SLOPE_OPERANDS_##axes(dy))
 #define __HEDDLE_SLOPE_1 float
 #define __HEDDLE_SLOPE_2 float2
 #define __HEDDLE_SLOPE_3 float4

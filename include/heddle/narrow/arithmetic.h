@@ -32,7 +32,8 @@ __HEDDLE_ANYWHERE int rank(__HEDDLE_ONE a) { return bits_of(a) & SIGN ? ~(bits_o
 #define __HEDDLE_EXTREME(name, beats)                                                                                  \
   __HEDDLE_BINARY(name, name##2,                                                                                       \
                   __hisnan(a) ? ::heddle::narrow::unless_nan(b, __HEDDLE_BITS(b))                                      \
-                  : __hisnan(b) || ::heddle::narrow::rank(a) beats ::heddle::narrow::rank(b) ? a : b)                  \
+                  : __hisnan(b) || ::heddle::narrow::rank(a) beats ::heddle::narrow::rank(b) ? a                       \
+                                                                                             : b)                      \
   __HEDDLE_BINARY(name##_nan, name##2_nan,                                                                             \
                   __hisnan(a) || __hisnan(b) ? __HEDDLE_MAKE(::heddle::narrow::CANONICAL_NAN) : name(a, b))
 #define __HEDDLE_TRUTH(condition) __HEDDLE_MAKE(condition ? int(__HEDDLE_FORMAT::ONE) : 0)
@@ -73,9 +74,9 @@ __HEDDLE_ANYWHERE __HEDDLE_TWO __hisnan2(__HEDDLE_TWO a) { return __hneu2(a, a);
 
 #define __HEDDLE_OPERATOR(Type, symbol, function)                                                                      \
   __HEDDLE_ANYWHERE Type operator symbol(const Type &a, const Type &b) { return function(a, b); }                      \
-  __HEDDLE_ANYWHERE Type &operator symbol##=(Type &a, const Type &b) { return a = function(a, b); }
+  __HEDDLE_ANYWHERE Type &operator symbol##=(Type & a, const Type & b) { return a = function(a, b); }
 #define __HEDDLE_STEP(Type, symbol, step)                                                                              \
-  __HEDDLE_ANYWHERE Type &operator symbol(Type &a) { return step; }                                                    \
+  __HEDDLE_ANYWHERE Type &operator symbol(Type & a) { return step; }                                                   \
   __HEDDLE_ANYWHERE Type operator symbol(Type &a, int) {                                                               \
     Type before = a;                                                                                                   \
     return step, before;                                                                                               \

@@ -42,7 +42,7 @@ __HEDDLE_THROUGH_FLOAT(tanh_approx, tanhf)
 #define __HEDDLE_SHUFFLE(name, Lane, Type, Word)                                                                       \
   __HEDDLE_ON_DEVICE Type name##_sync(unsigned mask, Type value, Lane lane, int width = 32) {                          \
     unsigned word = ::heddle::narrow::reinterpret<Word>(value);                                                        \
-    return ::heddle::narrow::reinterpret<Type>((Word)(name##_sync(mask, word, lane, width)));                            \
+    return ::heddle::narrow::reinterpret<Type>((Word)(name##_sync(mask, word, lane, width)));                          \
   }                                                                                                                    \
   __attribute__((deprecated("use " #name "_sync"))) __HEDDLE_ON_DEVICE Type name(Type value, Lane lane,                \
                                                                                  int width = 32) {                     \

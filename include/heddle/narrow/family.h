@@ -3,7 +3,8 @@
 //   __HEDDLE_OTHER               the other family's scalar
 //   __HEDDLE_STEM                what stands for the type in functions' names
 //   __HEDDLE_KIND                the type in PTX, and its struct in formats.h
-//   __HEDDLE_CONVERSIONS, __HEDDLE_INTEGERS, __HEDDLE_OPERATORS, __HEDDLE_PAIR_OPERATORS   unless the program declines them
+//   __HEDDLE_CONVERSIONS, __HEDDLE_INTEGERS, __HEDDLE_OPERATORS, __HEDDLE_PAIR_OPERATORS   unless the program declines
+//   them
 #include "../../vector_types.h"
 #include "formats.h"
 

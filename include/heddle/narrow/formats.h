@@ -40,7 +40,9 @@ __HEDDLE_ROUTINE unsigned short encode(double x, int exponent_bits, Rounding rou
 }
 
 // Bits that a double cannot hold are gathered into one that it can, so that the result rounds only once.
-__HEDDLE_ANYWHERE double sticky(unsigned long long x) { return double(x >> 53 && x & 0xfff ? (x & ~0xfffull) | 0x800 : x); }
+__HEDDLE_ANYWHERE double sticky(unsigned long long x) {
+  return double(x >> 53 && x & 0xfff ? (x & ~0xfffull) | 0x800 : x);
+}
 __HEDDLE_ANYWHERE double sticky(long long x) {
   return x < 0 ? -sticky(0 - (unsigned long long)x) : sticky((unsigned long long)x);
 }
@@ -52,7 +54,8 @@ template <class Integer> __HEDDLE_ANYWHERE Integer to_integer(float x, Rounding 
   const unsigned long long top = 1ull << (8 * sizeof(Integer) - 1);
   const Integer least = Integer(is_signed ? top : 0);
   if (x != x) return Integer(sizeof(Integer) == 8 ? top : 0);
-  if (rounding != rz) x = rounding == rn ? __builtin_rintf(x) : rounding == rd ? __builtin_floorf(x) : __builtin_ceilf(x);
+  if (rounding != rz)
+    x = rounding == rn ? __builtin_rintf(x) : rounding == rd ? __builtin_floorf(x) : __builtin_ceilf(x);
   return x <= float(least) ? least : x >= float(top) * (is_signed ? 1 : 2) ? Integer(~least) : Integer(x);
 }
 

@@ -1,5 +1,6 @@
-// clang refuses two declarations that nvcc takes, and no macro can mend either. `__shared__ alignas(16) int a[4]` needs
-// C's spelling. A shared cuda::barrier has a destructor, which is allowed only if it is marked as never initialised.
+// clang refuses some things that nvcc takes, and no macro can mend them. `__shared__ alignas(16) int a[4]` needs C's
+// spelling. A shared cuda::barrier has a destructor, which is allowed only if it is marked as never initialised. And
+// in assembly that has operands, a special register needs two percent signs.
 #include <string.h>
 
 #include "base/bits.h"
@@ -28,8 +29,21 @@ static bool defines_shared_barrier(const char *text, const char *at) {
   return false;
 }
 
+// The line must show that it is such assembly.
+static bool names_special_register(const char *text, const char *at) {
+  static const char *const names[] = {
+      "tid.", "ntid.", "ctaid.", "nctaid.", "laneid",      "lanemask_",         "warpid",         "nwarpid",
+      "smid", "nsmid", "gridid", "clock",   "globaltimer", "dynamic_smem_size", "total_smem_size"};
+  const char *newline = memrchr(text, '\n', at - text), *line = newline ? newline : text;
+  if (!memmem(line, at - line, "asm", 3) || !memmem(line, at - line, "%0", 2) || at[-1] == '%') return false;
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (has_prefix(at + 1, names[i])) return true;
+  return false;
+}
+
 // What takes the place of the character at `at`, or NULL.
 static const char *replacement(const char *text, const char *at) {
+  if (*at == '%' && names_special_register(text, at)) return "%%";
   if (*at == 'a' && aligns_after_memory_space(text, at)) return "_A";
   if (*at != '_' || !defines_shared_barrier(text, at)) return NULL;
   const char *marked = "static __attribute__((loader_uninitialized)) _";

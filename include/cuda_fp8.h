@@ -1,6 +1,7 @@
 // Eight-bit floats, alone and in twos and fours. They only convert. E4M3 has no infinity.
 #pragma once
 #include "cuda_bf16.h"
+#include "cuda_runtime_api.h"
 #define __CUDA_FP8_TYPES_EXIST__
 
 typedef unsigned char __nv_fp8_storage_t;
@@ -117,16 +118,33 @@ __HEDDLE_ANYWHERE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x,
 __HEDDLE_FP8(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
 __HEDDLE_FP8(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
 
-// A power of two, for scaling. Values are rounded up, and lose their signs.
+// E8M0 is a power of two, for scaling. Values lose their signs, and are rounded up or toward zero.
+__HEDDLE_ANYWHERE __nv_fp8_storage_t __nv_cvt_double_to_e8m0(double x, __nv_saturation_t saturation,
+                                                             cudaRoundMode rounding) {
+  unsigned long long bits = heddle::narrow::reinterpret<unsigned long long>(__builtin_fabs(x));
+  int code = int((bits + (rounding == cudaRoundPosInf ? (1ull << 52) - 1 : 0)) >> 52) - 1023 + 127;
+  return __nv_fp8_storage_t(x != x ? 255 : code < 0 ? 0 : code > 254 ? 254 + (saturation == __NV_NOSAT) : code);
+}
+
+#define __HEDDLE_TO_E8M0(name, Type, value)                                                                            \
+  __HEDDLE_ANYWHERE __nv_fp8_storage_t __nv_cvt_##name##_to_e8m0(Type x, __nv_saturation_t saturation,                 \
+                                                                 cudaRoundMode rounding) {                             \
+    return __nv_cvt_double_to_e8m0(value, saturation, rounding);                                                       \
+  }
+__HEDDLE_TO_E8M0(float, float, x)
+__HEDDLE_TO_E8M0(bfloat16raw, __nv_bfloat16_raw, __bfloat162float(x))
+
+__HEDDLE_ANYWHERE __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
+  return {(unsigned short)(x == 255 ? 0x7fff : x ? x << 7 : 0x40)};
+}
+
 struct __nv_fp8_e8m0 {
   __nv_fp8_storage_t __x;
   __nv_fp8_e8m0() = default;
   __HEDDLE_MAKERS(__HEDDLE_ANYWHERE explicit __nv_fp8_e8m0(double x) {
-    unsigned long long bits = heddle::narrow::reinterpret<unsigned long long>(__builtin_fabs(x));
-    int code = int((bits + (1ull << 52) - 1) >> 52) - 1023 + 127;
-    __x = __nv_fp8_storage_t(x != x ? 255 : code < 0 ? 0 : code > 254 ? 254 : code);
+    __x = __nv_cvt_double_to_e8m0(x, __NV_SATFINITE, cudaRoundPosInf);
   })
-  __HEDDLE_CAST(float, heddle::narrow::widen_bf16((unsigned short)(__x == 255 ? 0x7fff : __x ? __x << 7 : 0x40)))
+  __HEDDLE_CAST(float, heddle::narrow::widen_bf16(__nv_cvt_e8m0_to_bf16raw(__x).x))
   __HEDDLE_CAST(double, float(*this))
 };
 #endif

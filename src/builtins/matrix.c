@@ -41,7 +41,7 @@ SIMD_INLINE float element_value(MatrixElement type, uint32_t word, unsigned inde
   unsigned bits = matrix_bits(type);
   uint32_t top = word >> index * bits << (32 - bits);
   switch (type) {
-  case MATRIX_F16: return widen(top, 5, 0x7c000000);
+  case MATRIX_F16:
   case MATRIX_E5M2: return widen(top, 5, 0x7c000000);
   case MATRIX_E4M3: return widen(top, 4, 0x7f000000);
   case MATRIX_BF16: return as_float(top);

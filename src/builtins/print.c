@@ -164,6 +164,7 @@ static void put_number(Output *output, Conversion conversion, const char *number
 }
 
 static void print_integer(Printer *printer, Conversion conversion) {
+  INVARIANT(conversion.bits && conversion.bits <= 64);
   uint64_t value = next_argument(printer, conversion.bits == 64 ? 8 : 4) & low_bits(conversion.bits);
   if (strchr("di", conversion.type)) value = (uint64_t)sign_extend(value, conversion.bits);
   char number[NUMBER_BYTES];

@@ -1,4 +1,6 @@
 // Runs one group of lanes until it waits, calls, returns, ends, or is no longer the earliest of its warp.
+#include <string.h>
+
 #include "builtins/builtins.h"
 #include "interp/values.h"
 
@@ -94,7 +96,9 @@ SIMD_INLINE void call_builtin(const Activation *activation, const Detail *detail
   const IrInst *inst = detail->inst;
   Column columns[IR_MAX_BUILTIN_VALUES], *results = &columns[inst->arg_count];
   for (uint32_t i = 0; i < inst->arg_count; i++)
-    value_copy(&columns[i], value_at(activation, detail->slots[i]), inst->args[i]->type, UINT32_MAX);
+    if (ir_bytes(inst->args[i]->type) == sizeof(uint64_t))
+      memcpy(columns[i].u64, value_at(activation, detail->slots[i]), sizeof columns->u64);
+    else memcpy(columns[i].u32, value_at(activation, detail->slots[i]), sizeof columns->u32);
   builtins[inst->mode](&(BuiltinCall){&activation->warp->lanes, activation->mask, inst->bits, columns, results});
   for (const IrInst *result = inst->next; result->op == IR_RESULT; result = result->next)
     write_value(activation, detail->slots[inst->arg_count + result->index], result->type, &results[result->index]);

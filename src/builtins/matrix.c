@@ -10,7 +10,11 @@
 enum { TILE = 8, QUAD = 4, MAX_LANE_ELEMENTS = 32 };
 
 #define EVERY(i, count) for (unsigned i = 0; i < (count); i++)
+#ifdef __SANITIZE_ADDRESS__ // Unrolled and instrumented, this file takes minutes to compile.
+#define UNROLLED(i, count) EVERY (i, count)
+#else
 #define UNROLLED(i, count) _Pragma("GCC unroll 8") EVERY (i, count)
+#endif
 
 typedef float Lanes32[WARP_SIZE];
 

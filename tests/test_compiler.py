@@ -71,7 +71,9 @@ def test_a_source_is_built_again_only_after_a_change(heddle, tmp_path):
 
     def run(*options):
         done = heddle("run", *options, folder / "a b.cu", "last", env=env, status=3)
-        return done.stdout + done.stderr, len(log.read_text())
+        # In a sanitised build, the linker warns of the functions that AddressSanitizer's library stands in for.
+        messages = [line for line in done.stderr.splitlines(keepends=True) if "libasan.so" not in line]
+        return done.stdout + "".join(messages), len(log.read_text())
 
     assert run() == run() == ("40 42 last\n", 2)
     write(folder, {"step.h": "#ifndef STEP\n#define STEP 5\n#endif\n"})

@@ -168,7 +168,7 @@ static void relocate(const Object *cubin, uint32_t index, DebugSection *table) {
 static DebugSection line_table(const Object *cubin, const char *name, Arena *arena) {
   uint32_t index = section_called(cubin, name);
   Span bytes = section(cubin, index);
-  DebugSection table = {.bytes = {arena_copy(arena, bytes.at, bytes.size), (uint32_t)bytes.size}};
+  DebugSection table = {.bytes = {.at = arena_copy(arena, bytes.at, bytes.size), .count = (uint32_t)bytes.size}};
   for (uint32_t i = 0; index && i < cubin->header.e_shnum; i++) {
     Elf64_Shdr header = section_header(cubin, i);
     if ((header.sh_type == SHT_REL || header.sh_type == SHT_RELA) && header.sh_info == index)

@@ -1,6 +1,8 @@
 #include "device/settings.h"
 
 #include <ctype.h>
+#include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,6 +43,20 @@ static bool read_count(const char *name, int most, uint32_t *count, Error *error
     return error_set(error, ERROR_MALFORMED, "%s is '%s'; set it to a number from 1 to %d", name, value, most);
   *count = number;
   return true;
+}
+
+static bool read_seconds(const char *name, double *seconds, Error *error) {
+  const char *value = variable(name);
+  if (!value) return true;
+  // The program may have chosen a locale with a decimal comma.
+  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  if (!plain) return error_set(error, ERROR_NO_MEMORY, "out of memory");
+  char *end;
+  *seconds = strtod_l(value, &end, plain);
+  freelocale(plain);
+  return (!*end && isfinite(*seconds) && *seconds >= 0) ||
+         error_set(error, ERROR_MALFORMED,
+                   "%s is '%s'; set it to a number of seconds, such as 10 or 0.5, or to 0 for no limit", name, value);
 }
 
 static bool read_disabled(uint32_t *disabled, Error *error) {
@@ -100,6 +116,7 @@ bool settings_read(Settings *settings, Error *error) {
   find_cache_folder(settings->cache.folder);
   return read_count("HEDDLE_THREADS", MAX_WORKERS, &settings->threads, error) &&
          read_count("HEDDLE_DEVICES", MAX_DEVICES, &settings->devices, error) &&
+         read_seconds("HEDDLE_TIMEOUT", &settings->timeout, error) &&
          read_disabled(&settings->options.disabled, error) &&
          read_switch("HEDDLE_VERIFY", false, &settings->options.verify, error) &&
          read_switch("HEDDLE_STATS", false, &settings->stats, error) &&

@@ -17,6 +17,7 @@ typedef struct Settings {
   const char *device; // HEDDLE_DEVICE, where it lies in the environment. NULL for the CPU.
   JitCpu cpu;         // HEDDLE_CPU
   IrOptions options;  // HEDDLE_DISABLE and HEDDLE_VERIFY
+  double timeout;     // HEDDLE_TIMEOUT: the seconds that one kernel may run for, or 0 for no limit.
   bool stats;         // HEDDLE_STATS
   Cache cache;        // HEDDLE_CACHE, HEDDLE_CACHE_SIZE and XDG_CACHE_HOME
 } Settings;

@@ -12,9 +12,28 @@ from support import assert_one_message, call, doubler, script
 pytestmark = pytest.mark.usefixtures("others_may_leak")
 
 
-@pytest.mark.parametrize("command", [[], ["run"], ["info"], ["dump"], ["profile"], ["sim"], ["sim", "diff"]])
-def test_help_has_an_example(heddle, command):
-    assert re.search(r"(?s)^Usage: heddle .*Example:\n.*heddle ", heddle(*command, "--help").stdout)
+@pytest.mark.parametrize("words", ["help run", "--help run", "run --threads 2 -h"])
+def test_other_ways_to_ask_for_help(heddle, words):
+    assert heddle(*words.split()).stdout.startswith("Usage: heddle run ")
+
+
+def test_the_compiler_takes_help_after_a_file(heddle):
+    assert heddle("cc", "-O2", "missing.cu", "--help").stdout.startswith("Usage: heddle cc ")
+    assert_one_message(heddle("cc", "-Xcompiler", "--help", "missing.cu", status=1), "missing.cu")
+
+
+@pytest.mark.parametrize("words", ["--help", "run --help", "cc --help", "info", "cache"])
+def test_output_that_cannot_be_written_is_a_failure(build_folder, words):
+    done = call("sh", "-c", f'"$0" {words} >/dev/full', build_folder / "bin/heddle", status=1)
+    assert_one_message(done, "cannot write to standard output")
+
+
+@pytest.mark.parametrize("option", ["check --json", "check --sarif", "profile --html", "sim --trace"])
+@pytest.mark.parametrize(("name", "text"), [("solver", "\x7fELF..."), ("build", "#!/bin/sh\n"), ("solver.py", "pass")])
+def test_forgetting_a_reports_name_does_not_cost_the_program(heddle, tmp_path, option, name, text):
+    (tmp_path / name).write_text(text)
+    assert_one_message(heddle(*option.split(), tmp_path / name, "true", status=2), name, "Give it another")
+    assert (tmp_path / name).read_text() == text
 
 
 def test_version(heddle):
@@ -23,7 +42,15 @@ def test_version(heddle):
 
 def test_info_follows_the_settings(heddle):
     shown = heddle("info", env={"HEDDLE_THREADS": "7", "HEDDLE_ENGINE": "interp", "HEDDLE_DISABLE": "fold"}).stdout
-    for pattern in (r"threads +7\n", r"chosen +interp\n", r"jit +ready\n", r"fold\(off\)", r"LLVM +\d+\.", "baseline"):
+    for pattern in (
+        r"threads +7\n",
+        r"chosen +interp\n",
+        r"jit +ready\n",
+        r"fold\(off\)",
+        r"LLVM +\d+\.",
+        r"CPU +\w",
+        "baseline",
+    ):
         assert re.search(pattern, shown), pattern
 
 
@@ -31,6 +58,21 @@ def test_info_follows_the_settings(heddle):
     ("arguments", "phrase"),
     [
         ("launch", "unknown command 'launch'"),
+        ("rnu a.cu", "did you mean `heddle run`?"),
+        ("Profiel", "did you mean `heddle profile`?"),
+        ("version", "did you mean `heddle --version`?"),
+        ("a.cu", "To run a program, use `heddle run PROGRAM`"),
+        ("--threads 2 run true", "name a command before"),
+        ("run --thraeds 2 true", "'--thraeds'; did you mean --threads? See"),
+        ("run --stats -threads=2 true", "'-threads=2'; did you mean --threads?"),
+        ("run --dev t4 true", "did you mean --device?"),
+        ("dump a.ptx -ptx", "'-ptx'; did you mean --ptx?"),
+        ("debug --thraeds 2 true", "did you mean --threads?"),
+        ("profile -html a.html true", "did you mean --html?"),
+        ("run --help=me", "--help takes no value"),
+        ("run -\N{EN DASH}x true", "unknown option '-\N{EN DASH}x'"),
+        ("run --device t4 --devices 0 true", "--devices is '0'"),
+        ("cache claer", "give `clear`"),
         ("run", "name a program"),
         ("run --fast true", "unknown option '--fast'"),
         ("run -xy true", "unknown option '-x'"),

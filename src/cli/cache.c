@@ -36,7 +36,9 @@ static int run(int argc, char **argv) {
   Settings settings;
   char **operands = command_parse(&cache_command, (const Option[]){{0}}, OPTIONS_ANYWHERE, argc, argv, &settings);
   bool clears = *operands && !strcmp(*operands, "clear");
-  if (operands[clears]) command_misused(&cache_command, "unexpected argument '%s'", operands[clears]);
+  if (operands[clears])
+    command_misused(&cache_command, "unexpected argument '%s'%s", operands[clears],
+                    clears ? "" : "; give `clear`, or none");
   Error error;
   if ((clears ? clear : show)(&settings.cache, &error)) return EXIT_SUCCESS;
   log_message("%s", error.message);
@@ -51,5 +53,5 @@ const Command cache_command = {
     "  XDG_CACHE_HOME      the cache is the folder heddle in this one (default: ~/.cache)\n"
     "  HEDDLE_CACHE_SIZE   its limit, such as 500K, 64M or 2G (default: 256M)\n"
     "  HEDDLE_CACHE=0      programs neither read nor write it\n\n"
-    "Example:\n  heddle cache clear\n",
+    "Example:\n  heddle cache\n  heddle cache clear\n",
     run};

@@ -6,8 +6,17 @@
 #include "cc/cc.h"
 #include "cli/command.h"
 
+// After a flag such as -Xcompiler, the word is for another tool.
+static bool asks_for_help(int argc, char **argv) {
+  for (int i = 1; i < argc; i++) {
+    bool is_passed_on = !strncmp(argv[i - 1], "-X", 2) || (*argv[i - 1] == '-' && strstr(argv[i - 1], "-options"));
+    if (!is_passed_on && (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h"))) return true;
+  }
+  return false;
+}
+
 static int run(int argc, char **argv) {
-  if (argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))) {
+  if (asks_for_help(argc, argv)) {
     fputs(cc_command.help, stdout);
     return EXIT_SUCCESS;
   }
@@ -31,5 +40,5 @@ const Command cc_command = {
     "  -L DIR  -l NAME  -Xlinker FLAGS                              linking\n"
     "  -M  -MM  -MD  -MMD  -MF FILE  -MT TARGET  -MP                rules for make\n"
     "  -v  --dryrun                                                 show the commands\n\n"
-    "Example:\n  heddle cc -O2 saxpy.cu -o saxpy && ./saxpy\n",
+    "Example:\n  heddle cc -O2 vector_add.cu -o vector_add && ./vector_add\n",
     run};

@@ -20,15 +20,13 @@ static void settle_options(void) {
   bool are_good = check_options_read(&options, &error);
   arena_release(&options.arena);
   if (!are_good) command_misused(&check_command, "%s", error.message);
-  const char *file = getenv("HEDDLE_CHECK_SUPPRESSIONS");
-  char path[PATH_MAX];
-  if (file && realpath(file, path)) setenv("HEDDLE_CHECK_SUPPRESSIONS", path, true);
+  command_anchor_variable("HEDDLE_CHECK_SUPPRESSIONS");
 }
 
 static bool switch_on(char log[PATH_MAX], Error *error) {
   if (!target_make_log("HEDDLE_CHECK_LOG", log, error)) return false;
   checked_host_options();
-  setenv("HEDDLE_TOOL", "check", true);
+  command_set_variable("HEDDLE_TOOL", "check");
   return true;
 }
 
@@ -108,6 +106,6 @@ const Command check_command = {
     "  --suppress KIND[:KERNEL]          HEDDLE_CHECK_SUPPRESS      leave these out; both may have wildcards; "
     "repeatable\n"
     "  --suppressions FILE               HEDDLE_CHECK_SUPPRESSIONS  the same, one on each line\n" TARGET_HELP
-    "\nExample:\n  heddle check vector_add.cu\n  heddle check --suppress 'race:histogram*' --json report.json "
+    "\nExample:\n  heddle check overflow.cu\n  heddle check --suppress 'race:histogram*' --json report.json "
     "./solver\n",
     run};

@@ -33,6 +33,21 @@ char **command_parse(const Command *command, const Option *options, OptionOrder 
 // The same, for a command that passes on whatever is not among its `options`. Returns those words, in their order.
 char **command_parse_own(const Command *command, const Option *options, int argc, char **argv, Settings *settings);
 
+// How many words the option that `word` begins has, or 0 if it is neither one of these nor `--help`.
+int command_option_words(const Option *options, const char *word);
+
+// Exits with a suggestion if `word` is nearly one of the options.
+void command_refuse_misspelling(const Command *command, const Option *options, const char *word);
+
+// Exits if there is no memory, which a null `value` also stands for: a run must not go on without a setting.
+void command_set_variable(const char *name, const char *value);
+
+// If the variable names a file, gives it the whole path, for processes that read it from another folder.
+void command_anchor_variable(const char *name);
+
+// Returns `status`, or says that standard output could not be written and returns a failure.
+int command_finish(int status);
+
 // Says what was wrong and where to find help, and exits.
 _Noreturn void command_misused(const Command *command, const char *format, ...) PRINTF_LIKE(2);
 

@@ -27,14 +27,6 @@ typedef struct Session {
 
 static const Option options[] = {TARGET_OPTIONS, {0}};
 
-static bool is_ours(const char *word) {
-  size_t length = strcspn(word, "=");
-  for (const Option *option = options; option->name; option++)
-    if (word[1] == '-' && length == strlen(option->name) + 2 && !strncmp(word + 2, option->name, length - 2))
-      return true;
-  return false;
-}
-
 // gdb takes one dash or two, and any start of a name that no other shares.
 static bool gdb_takes_value(const char *name) {
   static const char *const without[] = {"n", "r", "w", "f", "q"};
@@ -78,7 +70,10 @@ static char **sort_options(Arena *arena, char **words, Arguments *ours, Argument
     if (!*name) return words + 1;
     if (!strcmp(name, "args")) continue;
     bool is_help = !strcmp(name, "help") || !strcmp(name, "h");
-    Arguments *owner = is_help || is_ours(word) ? ours : theirs;
+    Arguments *owner = is_help || command_option_words(options, word) ? ours : theirs;
+    // Otherwise its value would be taken for the program. A shorter word may be gdb's, cut short.
+    if (owner == theirs && !gdb_takes_value(name) && strlen(name) >= strlen("device"))
+      command_refuse_misspelling(&debug_command, options, word);
     VEC_PUSH(arena, owner, is_help ? "--help" : *words);
     if (is_help || strchr(name, '=') || (owner == theirs && !gdb_takes_value(name))) continue;
     if (!*++words) command_misused(&debug_command, "%s needs a value", word);
@@ -157,8 +152,8 @@ static void debug(void *argument) {
   VEC_PUSH(arena, &theirs, NULL);
 
   checked_host_options();
-  setenv("HEDDLE_DEBUG_PLUGIN", plugin, true);
-  setenv("HEDDLE_DEBUG_SCRATCH", session->scratch, true);
+  command_set_variable("HEDDLE_DEBUG_PLUGIN", plugin);
+  command_set_variable("HEDDLE_DEBUG_SCRATCH", session->scratch);
   gdb->arguments = theirs.at;
   if (!target_supervise(gdb, &session->status, &error)) fail(error.kind, "%s", error.message);
 }
@@ -186,5 +181,5 @@ const Command debug_command = {
     "PROGRAM may be a .cu file, whose host buffers are then checked too. Otherwise build it with -g -G.\n"
     "In gdb, `help cuda` and `help info cuda` describe the commands for threads.\n"
     "Options stop at PROGRAM. Any but these, such as --batch, -ex, -x and -i=mi, is gdb's.\n\n" TARGET_HELP
-    "\nExample:\n  heddle debug vector_add.cu\n  heddle debug -ex 'break add if threadIdx.x == 5' -ex run ./solver\n",
+    "\nExample:\n  heddle debug reverse.cu\n  heddle debug -ex 'break 19 if threadIdx.x == 5' -ex run reverse.cu\n",
     run};

@@ -50,11 +50,13 @@ static int run(int argc, char **argv) {
 
 const Command diff_command = {
     "profile diff", "Compare two reports",
-    "Usage: heddle profile diff [OPTIONS] OLD.json NEW.json\n\n"
+    "Usage: heddle profile diff [--threshold [NAME=]PERCENT]... OLD.json NEW.json\n"
+    "       heddle sim diff [--threshold [NAME=]PERCENT]... OLD.json NEW.json\n\n"
     "Names each figure that changed between two reports of `heddle profile --json`, or two of `heddle sim --json`.\n"
     "The status is 1 if one grew by more than its threshold, and 2 if the reports cannot be compared.\n\n"
     "  --threshold PERCENT               HEDDLE_THRESHOLD  for time, instructions, sectors, bank conflicts and\n"
     "                                                      divergent branches\n"
     "  --threshold NAME=PERCENT                            for time or one counter; repeatable\n"
-    "\nExample:\n  heddle profile diff --threshold 5 --threshold shared_bank_conflicts=0 main.json branch.json\n",
+    "\nExample:\n  heddle profile diff --threshold 5 --threshold shared_bank_conflicts=0 old.json new.json\n"
+    "  heddle sim diff --threshold time=2 old.json new.json\n",
     run};

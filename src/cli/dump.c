@@ -116,6 +116,7 @@ static int run(int argc, char **argv) {
                             {"block", .value = &block},
                             {"cpu", .variable = "HEDDLE_CPU"},
                             {"disable", .variable = "HEDDLE_DISABLE"},
+                            {"device", .variable = "HEDDLE_DEVICE"},
                             CC_FLAGS_OPTION,
                             {0}};
   Settings settings;
@@ -167,6 +168,7 @@ const Command dump_command = {
     "  --block X[,Y[,Z]]                 the block size to compile for (default: 256)\n"
     "  --cpu host|avx512|avx2|baseline   the instructions to compile for\n"
     "  --disable NAME,...|all            optimisations to switch off\n"
+    "  --device NAME|FILE                the GPU whose compute capability chooses the PTX\n"
     "  --cc-flags FLAGS                  flags for `heddle cc`, for a .cu file\n\n"
-    "Example:\n  heddle dump --asm --kernel matmul --block 16,16 ./program\n",
+    "Example:\n  heddle dump --asm --kernel multiply --block 16,16 matrix_multiply.cu\n",
     run};

@@ -19,7 +19,7 @@ typedef struct Launch {
 static void put_first(Arena *arena, const char *variable, const char *folder, const char *if_unset) {
   const char *list = getenv(variable);
   if (!list) list = if_unset;
-  setenv(variable, arena_format(arena, "%s%s%s", folder, *list ? ":" : "", list), true);
+  command_set_variable(variable, arena_format(arena, "%s%s%s", folder, *list ? ":" : "", list));
 }
 
 static void become_command(void *argument) {
@@ -28,9 +28,9 @@ static void become_command(void *argument) {
   if (strchr(launch->folder, ':'))
     fail(ERROR_UNSUPPORTED, "PATH cannot hold a folder with ':'. Move Heddle out of %s", launch->folder);
   const char *toolkit = arena_format(arena, "%s/toolkit", launch->folder);
-  setenv("CUDA_HOME", toolkit, true);
-  setenv("CUDA_PATH", toolkit, true);
-  setenv("CUDACXX", arena_format(arena, "%s/bin/nvcc", toolkit), true);
+  command_set_variable("CUDA_HOME", toolkit);
+  command_set_variable("CUDA_PATH", toolkit);
+  command_set_variable("CUDACXX", arena_format(arena, "%s/bin/nvcc", toolkit));
   put_first(arena, "PATH", arena_format(arena, "%s/bin", toolkit), "/bin:/usr/bin");
   // For a project that compiles or links with the host's compiler.
   put_first(arena, "CPATH", arena_format(arena, "%s/include", toolkit), "");

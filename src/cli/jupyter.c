@@ -91,7 +91,7 @@ static void check_place(Registration *registration) {
 // Jupyter ignores the case of a name.
 static const char *find_folder(Registration *registration) {
   char *name = arena_format(&registration->arena, "%s", registration->name);
-  for (char *letter = name; *letter; letter++) *letter = (char)tolower(*letter);
+  for (char *letter = name; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
   return arena_format(&registration->arena, "%s/%s", kernelspec_home(&registration->arena, registration->prefix), name);
 }
 
@@ -152,8 +152,10 @@ const Command jupyter_command = {
     "FLAGS are those of `heddle repl`, such as -I, -D, --device and --check, and hold for every notebook.\n\n"
     "  --prefix DIR          install in DIR/share/jupyter (default: for this user, in JUPYTER_DATA_DIR,\n"
     "                        XDG_DATA_HOME/jupyter or ~/.local/share/jupyter)\n"
+    "  --user                install for this user, as is the default\n"
     "  --sys-prefix          install in the active virtual or conda environment\n"
     "  --name NAME           to keep several kernels (default: heddle)\n"
     "  --display-name TEXT   what Jupyter's menus call it\n\n"
-    "Example:\n  heddle jupyter install\n  jupyter lab examples/first_kernel.ipynb\n",
+    "Example:\n  heddle jupyter install\n  jupyter lab examples/first_kernel.ipynb\n"
+    "  heddle jupyter kernel connection.json --check\n  heddle jupyter uninstall\n",
     run};

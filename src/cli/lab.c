@@ -108,7 +108,7 @@ static void work(void *argument) {
   request->target.arguments = arguments;
   if (!target_prepare(&request->target, &lab_command, &request->settings, NULL, &error))
     fail(error.kind, "%s", error.message);
-  setenv("HEDDLE_TOOL", request->fast ? "none" : "check", true);
+  command_set_variable("HEDDLE_TOOL", request->fast ? "none" : "check");
   lab_grade(&request->lab, &request->grading);
   if (request->grading.interruption) fail(ERROR_SYSTEM, "interrupted");
 }
@@ -124,11 +124,9 @@ static double read_limit(const char *text) {
 
 // These are read again from within the lab's folder.
 static void settle_paths(Settings *settings) {
-  char path[PATH_MAX];
-  const char *suppressions = getenv("HEDDLE_CHECK_SUPPRESSIONS");
-  if (suppressions && realpath(suppressions, path)) setenv("HEDDLE_CHECK_SUPPRESSIONS", path, true);
-  if (!settings->device || !model_file_is_path(settings->device) || !realpath(settings->device, path)) return;
-  setenv("HEDDLE_DEVICE", path, true);
+  command_anchor_variable("HEDDLE_CHECK_SUPPRESSIONS");
+  if (!settings->device || !model_file_is_path(settings->device)) return;
+  command_anchor_variable("HEDDLE_DEVICE");
   settings->device = getenv("HEDDLE_DEVICE");
 }
 

@@ -54,7 +54,7 @@ static json_t *measure(const Command *command, const Target *target, const Devic
                        Error *error) {
   char path[PATH_MAX];
   if (!target_make_log("HEDDLE_MEASURE_LOG", path, error)) return NULL;
-  setenv("HEDDLE_TOOL", command->name, true);
+  command_set_variable("HEDDLE_TOOL", command->name);
   FILE *log = fopen(path, "re");
   bool has_run = log ? target_supervise(target, status, error)
                      : error_set(error, ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
@@ -96,7 +96,7 @@ int measured_run(const Command *command, Option own, int argc, char **argv) {
                             own,
                             {0}};
   const char *device = getenv("HEDDLE_DEVICE");
-  if (!device || !*device) setenv("HEDDLE_DEVICE", DEFAULT_DEVICE, true);
+  if (!device || !*device) command_set_variable("HEDDLE_DEVICE", DEFAULT_DEVICE);
   Settings settings;
   Target target = {.arguments = command_parse(command, options, OPTIONS_FIRST, argc, argv, &settings)};
   if (!*target.arguments) command_misused(command, "name a program or a .cu file to measure");

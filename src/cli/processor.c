@@ -1,18 +1,24 @@
 #include "cli/processor.h"
 
-#include <cpuid.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "device/settings.h"
 
 const char *processor_name(char buffer[PROCESSOR_NAME_BYTES]) {
-  unsigned words[3][4] = {0};
-  for (unsigned i = 0; i < 3; i++) __get_cpuid(0x80000002 + i, &words[i][0], &words[i][1], &words[i][2], &words[i][3]);
-  memcpy(buffer, words, sizeof words);
-  size_t length = strnlen(buffer, sizeof words);
-  while (length && buffer[length - 1] == ' ') length--;
-  buffer[length] = '\0';
-  return buffer + strspn(buffer, " ");
+  FILE *facts = fopen("/proc/cpuinfo", "re");
+  bool is_found = false;
+  while (facts && !is_found && fgets(buffer, PROCESSOR_NAME_BYTES, facts))
+    is_found = !strncmp(buffer, "model name", strlen("model name")) && strstr(buffer, ": ");
+  if (facts) fclose(facts);
+  if (is_found) {
+    buffer[strcspn(buffer, "\n")] = '\0';
+    return strstr(buffer, ": ") + strlen(": ");
+  }
+  struct utsname system;
+  snprintf(buffer, PROCESSOR_NAME_BYTES, "%s", uname(&system) == 0 ? system.machine : "unknown");
+  return buffer;
 }
 
 bool processor_check(JitCpu cpu, Error *error) {

@@ -1,10 +1,10 @@
-// What this x86-64 processor can do.
+// What this processor can do.
 #pragma once
 #include "jit/jit.h"
 
-enum { PROCESSOR_NAME_BYTES = 49 };
+enum { PROCESSOR_NAME_BYTES = 128 };
 
-// Returns the maker's name for it, which lies within `buffer`.
+// Returns the maker's name for it, or else its architecture's. That lies within `buffer`.
 const char *processor_name(char buffer[PROCESSOR_NAME_BYTES]);
 
 // Fails unless it runs `cpu`.

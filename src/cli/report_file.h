@@ -12,7 +12,7 @@ typedef struct ReportFile {
   bool is_stream; // Such as standard output, which is added to.
 } ReportFile;
 
-// It exits if the file cannot be written, or is one of `inputs`, which end with NULL.
+// It exits if the file cannot be written, or is a source, a program or one of `inputs`, which end with NULL.
 void report_file_open(const Command *command, ReportFile *file, const char *const *inputs);
 
 // Has `render` write the file's new contents. Says why if it fails.

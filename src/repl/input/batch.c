@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "repl/input/lexeme.h"
+#include "cc/lexeme.h"
 
 #define HARMLESS_CALLS                                                                                                 \
   "if for while switch sizeof alignof decltype int float double dim3 printf puts malloc calloc free memset memcpy "    \

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "repl/input/lexeme.h"
+#include "cc/lexeme.h"
 #include "repl/input/macro.h"
 #include "repl/input/stopwatch.h"
 

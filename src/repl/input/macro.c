@@ -5,8 +5,8 @@
 
 #include "base/log.h"
 #include "cc/job.h"
+#include "cc/lexeme.h"
 #include "repl/commands.h"
-#include "repl/input/lexeme.h"
 #include "repl/input/stopwatch.h"
 
 const char *path_as_typed(Arena *arena, const char *text) {

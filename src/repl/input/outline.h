@@ -2,7 +2,7 @@
 // `a * b(c)` could be either, it is taken for an expression.
 #pragma once
 #include "base/vec.h"
-#include "repl/input/lexeme.h"
+#include "cc/lexeme.h"
 
 // The lexemes outside all brackets. A pair of brackets, with all that it holds, is one that reaches to its closer.
 typedef VEC(Lexeme) Outline;

@@ -11,7 +11,7 @@
 #include <wchar.h>
 
 #include "base/bits.h"
-#include "repl/input/lexeme.h"
+#include "cc/lexeme.h"
 #include "repl/prompt/prompt.h"
 
 enum { MOST_AHEAD = 4096 };

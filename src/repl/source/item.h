@@ -1,7 +1,7 @@
 // What has been typed, cut into items. Each input is compiled after a replay of the items before it.
 #pragma once
 #include "cc/job.h"
-#include "repl/input/lexeme.h"
+#include "cc/lexeme.h"
 
 typedef enum ItemKind {
   ITEM_DIRECTIVES, // With any text that they skip.

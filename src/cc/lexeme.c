@@ -1,4 +1,4 @@
-#include "repl/input/lexeme.h"
+#include "cc/lexeme.h"
 
 #include <string.h>
 

@@ -54,6 +54,7 @@ cudaError_t api_error(Status status) {
       [STATUS_STACK_OVERFLOW] = cudaErrorHardwareStackError,
       [STATUS_ILLEGAL_INSTRUCTION] = cudaErrorIllegalInstruction,
       [STATUS_INTERRUPTED] = cudaErrorLaunchTimeout,
+      [STATUS_TOO_MANY_CHILDREN] = cudaErrorLaunchPendingCountExceeded,
   };
   return errors[status];
 }
@@ -74,6 +75,7 @@ static unsigned driver_code(cudaError_t error) {
   case cudaErrorInvalidHostPointer: return CUDA_ERROR_INVALID_VALUE;
   case cudaErrorInvalidDeviceFunction: return CUDA_ERROR_INVALID_HANDLE;
   case cudaErrorInvalidSymbol: return CUDA_ERROR_NOT_FOUND;
+  case cudaErrorLaunchPendingCountExceeded: return CUDA_ERROR_LAUNCH_FAILED;
   default: return error;
   }
 }

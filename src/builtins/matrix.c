@@ -5,6 +5,7 @@
 #include "builtins/builtins.h"
 #include "ir/evaluate.h"
 #include "ir/matrix_form.h"
+#include "ir/narrow_floats.h"
 
 // No fragment has more elements in a lane, single bits aside.
 enum { TILE = 8, QUAD = 4, MAX_LANE_ELEMENTS = 32 };
@@ -18,38 +19,15 @@ enum { TILE = 8, QUAD = 4, MAX_LANE_ELEMENTS = 32 };
 
 typedef float Lanes32[WARP_SIZE];
 
-SIMD_INLINE float as_float(uint32_t bits) {
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-SIMD_INLINE uint32_t as_bits(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-// `top` has the number in its highest bits. Magnitudes from `special` up are infinite or NaN.
-SIMD_INLINE float widen(uint32_t top, unsigned exponent_bits, uint32_t special) {
-  uint32_t magnitude = top & INT32_MAX, least_normal = 1U << (31 - exponent_bits);
-  uint32_t rebias = (128 - (1U << (exponent_bits - 1))) << 23, moved = (magnitude >> (8 - exponent_bits)) + rebias;
-  uint32_t tiny = -(uint32_t)((int32_t)magnitude < (int32_t)least_normal),
-           huge = -(uint32_t)((int32_t)magnitude >= (int32_t)special);
-  // A subnormal is read as if it were in the lowest binade, whose start is then taken away.
-  float value = as_float(moved + (tiny & 1U << 23)) - as_float(tiny & (rebias + (1U << 23)));
-  return as_float(as_bits(value) | (huge & 0x7f800000) | (top & ~INT32_MAX));
-}
-
 SIMD_INLINE float element_value(MatrixElement type, uint32_t word, unsigned index) {
   unsigned bits = matrix_bits(type);
   uint32_t top = word >> index * bits << (32 - bits);
   switch (type) {
   case MATRIX_F16:
-  case MATRIX_E5M2: return widen(top, 5, 0x7c000000);
-  case MATRIX_E4M3: return widen(top, 4, 0x7f000000);
-  case MATRIX_BF16: return as_float(top);
-  case MATRIX_TF32: return as_float(top & 0xffffe000);
+  case MATRIX_E5M2: return widen_half(top);
+  case MATRIX_E4M3: return widen_float(top, 4, 0x7f000000);
+  case MATRIX_BF16: return from_bits_F32(top);
+  case MATRIX_TF32: return from_bits_F32(top & 0xffffe000);
   case MATRIX_S8:
   case MATRIX_S4: return (float)((int32_t)top >> (32 - bits));
   default: return (float)(int32_t)(top >> (32 - bits));
@@ -95,7 +73,7 @@ SIMD_INLINE void multiply_tile(MatrixForm form, const Lanes32 *a, const float (*
   float dense[2 * WARP_SIZE];
   uint32_t kept = integers ? 0 : UINT32_MAX;
   EVERY (lane, WARP_SIZE)
-    dense[2 * lane] = as_float(c[0].u32[lane] & kept), dense[2 * lane + 1] = as_float(c[1].u32[lane] & kept);
+    dense[2 * lane] = from_bits_F32(c[0].u32[lane] & kept), dense[2 * lane + 1] = from_bits_F32(c[1].u32[lane] & kept);
   Row sums[TILE];
   UNROLLED (row, TILE) memcpy(&sums[row], &dense[row * TILE], sizeof(Row));
   for (const float(*end)[TILE] = b + form.k; b < end; a += a_stride)

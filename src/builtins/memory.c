@@ -1,6 +1,7 @@
 // Accesses that are too wide for the IR's loads, stores and atomics. None reaches local memory.
 #include <string.h>
 
+#include "base/simd.h"
 #include "builtins/builtins.h"
 #include "exec/atomic.h"
 
@@ -37,11 +38,7 @@ static Wide wide_operand(const BuiltinCall *call, unsigned low, uint32_t lane) {
 }
 
 // The newer builtins would call libatomic.
-#ifdef __x86_64__
-__attribute__((target("cx16")))
-#endif
-PROGRAM_MEMORY static Wide
-compare_and_swap(void *address, Wide expected, Wide desired) {
+SIMD_SWAPS_QUADWORDS PROGRAM_MEMORY static Wide compare_and_swap(void *address, Wide expected, Wide desired) {
   return __sync_val_compare_and_swap((Wide *)address, expected, desired);
 }
 

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jit/target.h"
-
 // The code is vectorised already, so LLVM is left to clean up, hoist and pick instructions.
 static const char passes[] =
     "elim-avail-extern,function(mem2reg,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
@@ -50,13 +48,9 @@ static bool generate(LLVMModuleRef module, LLVMTargetMachineRef machine, JitOutp
   return made;
 }
 
-bool backend_run(LLVMModuleRef module, const JitRequest *request, JitCpu cpu, Bytes *output, Error *error) {
-  bool thorough = ir_enabled(request->options, IR_OPT_LLVM), as_written = request->output == JIT_STEPPED;
-  LLVMTargetMachineRef machine = target_machine(cpu, as_written ? LLVMCodeGenLevelNone
-                                                     : thorough ? LLVMCodeGenLevelDefault
-                                                                : LLVMCodeGenLevelLess);
-  bool made = (as_written || optimise(module, machine, thorough ? passes : fewest_passes, error)) &&
-              generate(module, machine, request->output, output, error);
-  LLVMDisposeTargetMachine(machine);
-  return made;
+bool backend_run(LLVMModuleRef module, const JitRequest *request, LLVMTargetMachineRef machine, Bytes *output,
+                 Error *error) {
+  const char *pipeline = ir_enabled(request->options, IR_OPT_LLVM) ? passes : fewest_passes;
+  return (request->output == JIT_STEPPED || optimise(module, machine, pipeline, error)) &&
+         generate(module, machine, request->output, output, error);
 }

@@ -2,15 +2,17 @@
 #pragma once
 #include <llvm-c/Core.h>
 
-#include "jit/jit.h"
+#include "jit/target.h"
 
 typedef struct Bytes {
   char *at; // For the caller to free. Text ends with a NUL, which `size` leaves out.
   size_t size;
 } Bytes;
 
-// `cpu` is never JIT_CPU_HOST. The module is changed, and stays the caller's.
-bool backend_run(LLVMModuleRef module, const JitRequest *request, JitCpu cpu, Bytes *output, Error *error);
+// The module is changed, and stays the caller's.
+bool backend_run(LLVMModuleRef module, const JitRequest *request, LLVMTargetMachineRef machine, Bytes *output,
+                 Error *error);
 
 // The same for an object, shared among the request's threads if the module is large enough to gain by that.
-bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, JitCpu cpu, Bytes *output, Error *error);
+bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, const Processor *processor,
+                        LLVMTargetMachineRef machine, Bytes *output, Error *error);

@@ -4,12 +4,12 @@
 #include "jit/backend.h"
 #include "jit/debug/stepped.h"
 #include "jit/emit/emit.h"
-#include "jit/target.h"
 
 typedef struct Compilation {
   const JitRequest *request;
   Plan plan;
   Code code;
+  LLVMTargetMachineRef machine;
   Arena arena;
   char *message; // From LLVM.
   Bytes output;
@@ -22,7 +22,7 @@ static void describe(Compilation *compilation) {
   fclose(out);
 }
 
-static void open_module(Compilation *compilation) {
+static void open_module(Compilation *compilation, const Processor *processor) {
   LLVMContextRef context = LLVMContextCreate();
   compilation->code = (Code){
       .context = context,
@@ -34,19 +34,10 @@ static void open_module(Compilation *compilation) {
       .i32 = LLVMInt32TypeInContext(context),
       .i64 = LLVMInt64TypeInContext(context),
       .pointer = LLVMPointerTypeInContext(context, 0),
-      .register_bytes = compilation->plan.cpu == JIT_CPU_AVX512 ? 64
-                        : compilation->plan.cpu == JIT_CPU_AVX2 ? 32
-                                                                : 16,
-      .has_mask_registers = compilation->plan.cpu == JIT_CPU_AVX512,
+      .processor = processor,
   };
-  LLVMTargetMachineRef machine = target_machine(compilation->plan.cpu, LLVMCodeGenLevelDefault);
-  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
-  LLVMSetModuleDataLayout(compilation->code.module, layout);
-  LLVMDisposeTargetData(layout);
-  char *triple = LLVMGetTargetMachineTriple(machine);
-  LLVMSetTarget(compilation->code.module, triple);
-  LLVMDisposeMessage(triple);
-  LLVMDisposeTargetMachine(machine);
+  compilation->machine = target_machine(compilation->request, processor);
+  target_prepare_module(compilation->code.module, compilation->machine);
 }
 
 static void verify(Compilation *compilation) {
@@ -59,31 +50,34 @@ static void verify(Compilation *compilation) {
 static void compile(void *argument) {
   Compilation *compilation = argument;
   const JitRequest *request = compilation->request;
-  JitCpu cpu = target_resolve(request->cpu, request->output <= JIT_STEPPED);
-  if (request->output == JIT_STEPPED) compilation->plan.cpu = cpu;
-  else plan_kernel(&compilation->plan, request, cpu);
+  const Processor *processor = processor_for(request->cpu, request->output <= JIT_STEPPED);
+  if (request->output != JIT_STEPPED) plan_kernel(&compilation->plan, request, processor);
   if (request->output == JIT_IR) {
     describe(compilation);
     return;
   }
-  open_module(compilation);
+  open_module(compilation, processor);
   if (request->output == JIT_STEPPED) emit_stepped(&compilation->code, &compilation->arena, request->module);
   else emit_kernel(&compilation->code, &compilation->plan, request->count_slow_paths);
   for (Ref function = LLVMGetFirstFunction(compilation->code.module); function;
        function = LLVMGetNextFunction(function))
-    if (!LLVMIsDeclaration(function)) target_prepare(function, cpu);
+    if (!LLVMIsDeclaration(function)) target_prepare_function(function, processor);
   if (request->options.verify) verify(compilation);
 }
 
 void *heddle_jit_compile(const JitRequest *request, size_t *size, Error *error) {
   Compilation compilation = {.request = request};
-  if (attempt(error, compile, &compilation) && request->output != JIT_IR)
-    (request->output == JIT_OBJECT && request->threads > 1 ? backend_run_shared : backend_run)(
-        compilation.code.module, request, compilation.plan.cpu, &compilation.output, error);
+  const Code *code = &compilation.code;
+  if (attempt(error, compile, &compilation) && request->output != JIT_IR) {
+    if (request->output == JIT_OBJECT && request->threads > 1)
+      backend_run_shared(code->module, request, code->processor, compilation.machine, &compilation.output, error);
+    else backend_run(code->module, request, compilation.machine, &compilation.output, error);
+  }
   if (compilation.code.context) {
     LLVMDisposeBuilder(compilation.code.builder);
     LLVMDisposeBuilder(compilation.code.prologue);
     LLVMContextDispose(compilation.code.context);
+    LLVMDisposeTargetMachine(compilation.machine);
   }
   LLVMDisposeMessage(compilation.message);
   arena_release(&compilation.arena);

@@ -12,7 +12,7 @@ enum { MAX_SHARDS = 8, INSTRUCTIONS_PER_SHARD = 6000 };
 
 typedef struct Work {
   const JitRequest *request;
-  JitCpu cpu;
+  const Processor *processor;
   LLVMMemoryBufferRef bitcode;
   uint8_t *owners; // Of each function, in the module's order.
   struct Shard {
@@ -76,7 +76,9 @@ static void compile_shard(void *argument, unsigned number) {
       LLVMSetLinkage(function, is_own ? LLVMExternalLinkage : LLVMAvailableExternallyLinkage);
       LLVMSetVisibility(function, LLVMHiddenVisibility);
     }
-    backend_run(module, work->request, work->cpu, &shard->object, &shard->error);
+    LLVMTargetMachineRef machine = target_machine(work->request, work->processor);
+    backend_run(module, work->request, machine, &shard->object, &shard->error);
+    LLVMDisposeTargetMachine(machine);
   }
   LLVMContextDispose(context);
 }
@@ -94,10 +96,11 @@ static bool join(const struct Shard *shards, unsigned count, Bytes *output, Erro
   return true;
 }
 
-bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, JitCpu cpu, Bytes *output, Error *error) {
+bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, const Processor *processor,
+                        LLVMTargetMachineRef machine, Bytes *output, Error *error) {
   size_t functions = 1;
   EACH_FUNCTION (function, module) functions++;
-  Work work = {request, cpu, .owners = malloc(functions)};
+  Work work = {request, processor, .owners = malloc(functions)};
   Job *jobs = calloc(functions, sizeof *jobs);
   unsigned count = work.owners && jobs ? deal(module, request->threads, jobs, work.owners) : 1;
   free(jobs);
@@ -106,7 +109,8 @@ bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, JitCpu 
     request->fan_out(compile_shard, &work, count);
     LLVMDisposeMemoryBuffer(work.bitcode);
   }
-  bool made = count > 1 ? join(work.shards, count, output, error) : backend_run(module, request, cpu, output, error);
+  bool made =
+      count > 1 ? join(work.shards, count, output, error) : backend_run(module, request, machine, output, error);
   for (unsigned i = 0; i < count; i++) free(work.shards[i].object.at);
   free(work.owners);
   return made;

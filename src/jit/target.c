@@ -4,33 +4,30 @@
 #include <pthread.h>
 #include <string.h>
 
-static const struct {
-  const char *name, *processor, *features;
-} targets[] = {
-    // Without fast-gather, LLVM turns a masked gather into a branch for each lane.
-    [JIT_CPU_AVX512] = {"AVX-512", "x86-64-v4", "+fast-gather,-prefer-256-bit"},
-    [JIT_CPU_AVX2] = {"AVX2", "x86-64-v3", "+fast-gather"},
-    [JIT_CPU_BASELINE] = {"x86-64", "x86-64", ""},
-};
+static LLVMTargetRef host;
 
-JitCpu target_resolve(JitCpu cpu, bool must_run) {
-  if (must_run && !jit_host_runs(cpu))
-    fail(ERROR_UNSUPPORTED, "this processor does not have %s; leave out --cpu and HEDDLE_CPU", targets[cpu].name);
-  return jit_resolve_cpu(cpu);
-}
-
+// An LLVM always has the target of the machine that it runs on.
 static void initialise(void) {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86Target();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86AsmPrinter();
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+  LLVMGetTargetFromTriple(LLVM_HOST_TRIPLE, &host, NULL);
 }
 
-LLVMTargetMachineRef target_machine(JitCpu cpu, LLVMCodeGenOptLevel level) {
+LLVMTargetMachineRef target_machine(const JitRequest *request, const Processor *processor) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, initialise);
-  return LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), "x86_64-unknown-linux-gnu", targets[cpu].processor,
-                                 targets[cpu].features, level, LLVMRelocPIC, LLVMCodeModelSmall);
+  LLVMCodeGenOptLevel level = request->output == JIT_STEPPED              ? LLVMCodeGenLevelNone
+                              : ir_enabled(request->options, IR_OPT_LLVM) ? LLVMCodeGenLevelDefault
+                                                                          : LLVMCodeGenLevelLess;
+  return LLVMCreateTargetMachine(host, LLVM_HOST_TRIPLE, processor->model, processor->features, level, LLVMRelocPIC,
+                                 LLVMCodeModelSmall);
+}
+
+void target_prepare_module(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  LLVMSetModuleDataLayout(module, layout);
+  LLVMDisposeTargetData(layout);
+  LLVMSetTarget(module, LLVM_HOST_TRIPLE);
 }
 
 static void set_attribute(LLVMValueRef function, const char *name, const char *value) {
@@ -40,8 +37,8 @@ static void set_attribute(LLVMValueRef function, const char *name, const char *v
       LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
 }
 
-void target_prepare(LLVMValueRef function, JitCpu cpu) {
-  if (cpu != JIT_CPU_AVX512) return;
-  set_attribute(function, "prefer-vector-width", "512");
-  set_attribute(function, "min-legal-vector-width", "512");
+void target_prepare_function(LLVMValueRef function, const Processor *processor) {
+  if (!processor->vector_bits) return;
+  set_attribute(function, "prefer-vector-width", processor->vector_bits);
+  set_attribute(function, "min-legal-vector-width", processor->vector_bits);
 }

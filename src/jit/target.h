@@ -1,14 +1,14 @@
-// The processor that code is compiled for. What the JIT needs to tell LLVM about x86-64 is here.
+// Tells LLVM which processor the code is for.
 #pragma once
 #include <llvm-c/TargetMachine.h>
 
-#include "jit/jit.h"
+#include "jit/processor.h"
 
-// Replaces JIT_CPU_HOST by what it stands for. Fails if `must_run` and the host lacks what `cpu` needs.
-JitCpu target_resolve(JitCpu cpu, bool must_run);
+// The caller disposes of the machine. Only one thread at a time may use it.
+LLVMTargetMachineRef target_machine(const JitRequest *request, const Processor *processor);
 
-// The caller disposes of the machine.
-LLVMTargetMachineRef target_machine(JitCpu cpu, LLVMCodeGenOptLevel level);
+// Gives an empty module the machine's triple and layout of data.
+void target_prepare_module(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 // Sets the attributes that let a function use the widest vectors.
-void target_prepare(LLVMValueRef function, JitCpu cpu);
+void target_prepare_function(LLVMValueRef function, const Processor *processor);

@@ -2,6 +2,10 @@
 
 #include <errno.h>
 
+#if !defined(__x86_64__)
+uint32_t maths_by_vectors(const BuiltinCall *call) { return call->mask; }
+#endif
+
 void builtin_maths(const BuiltinCall *call) {
   uint32_t left = maths_by_vectors(call);
   if (!left) return;

@@ -1,5 +1,6 @@
 // SLEEF's "cinz" functions give the same bits with SSE2 and with AVX. Its header hides the wide ones from code that is
 // not built for AVX throughout, so they are declared here.
+#if defined(__x86_64__)
 #include <float.h>
 #include <immintrin.h>
 #include <math.h>
@@ -89,3 +90,4 @@ uint32_t maths_by_vectors(const BuiltinCall *call) {
     return (wide ? eight_floats : four_floats)(call, sleef->floats[wide], sleef->largest_float);
   return (wide ? four_doubles : two_doubles)(call, sleef->doubles[wide], sleef->largest_double);
 }
+#endif

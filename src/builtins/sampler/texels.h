@@ -1,6 +1,7 @@
 // From a texel's index to its channels. Every read of a texture's memory is made by `load_words`.
 #pragma once
 #include "builtins/sampler/vectors.h"
+#include "ir/narrow_floats.h"
 
 // What a fetch does. A specialised routine passes constants, and the branches on them disappear.
 typedef struct Fetch {
@@ -35,11 +36,10 @@ SIMD_INLINE Words load_words(const uint8_t *texels, Words index, size_t bytes, s
   return bytes == 1 ? (Words)EACH_OF_GROUP(BYTE) : (Words)EACH_OF_GROUP(WORD);
 }
 
-SIMD_INLINE Floats widen_halves(Ints halves) {
-  Ints bits = (halves & 0x7fff) << 13, exponent = halves & 0x7c00;
-  Ints normal = bits + choose(exponent == 0x7c00, all_ints(224 << 23), all_ints(112 << 23));
-  Ints size = choose(exponent == 0, (Ints)(to_floats(halves & 0x3ff) * 0x1p-24F), normal);
-  return negate_if(halves > 0x7fff, (Floats)size);
+SIMD_INLINE Floats widen_halves(Words tops) {
+  Floats wide;
+  for (unsigned i = 0; i < GROUP; i++) wide[i] = widen_half(tops[i]);
+  return wide;
 }
 
 // A channel of fewer than 32 bits, from the word that holds it.
@@ -53,7 +53,7 @@ SIMD_INLINE Ints unpack(Fetch fetch, Words word, unsigned channel) {
     return texture->reading == READ_INTEGER ? value : (Ints)(to_floats(value - (value < -greatest)) / (float)greatest);
   }
   Ints value = (Ints)(raised >> (32 - bits));
-  if (bits == 16 && texture->format.kind == CHANNEL_FLOAT) return (Ints)widen_halves(value);
+  if (bits == 16 && texture->format.kind == CHANNEL_FLOAT) return (Ints)widen_halves((Words)value << 16);
   if (texture->reading == READ_INTEGER) return value;
 #define DECODED(i) srgb_to_linear[value[i]]
   if (bits == 8 && texture->reading == READ_SRGB && channel < 3) return (Ints)(Floats)EACH_OF_GROUP(DECODED);

@@ -156,7 +156,7 @@ Ref scattered_pointer(Emitter *e, const Address *address, Ref spilled, Ref lane)
 // The first lane is at element m and the last at width - 1 - m, which gives m.
 Address butterfly_address(Emitter *e, const Address *address, Ref *within) {
   Code *code = e->code;
-  unsigned lanes = code->register_bytes / 4;
+  unsigned lanes = code->processor->register_bytes / 4;
   Ref first = extract(code, address->indices, 0),
       gap = binary(code, LLVMSub, first, extract(code, address->indices, e->width - 1));
   Ref bytes = binary_int(code, LLVMMul, resize(code, gap, code->i32, true), address->scale);

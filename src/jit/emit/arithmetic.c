@@ -111,11 +111,11 @@ static Ref float_to_int(Code *code, Ref value, unsigned bits, bool is_signed) {
   return is_signed ? choose(code, compare_floats(code, LLVMRealORD, value, value), result, like(result, 0)) : result;
 }
 
-// The processors with wide vectors are those that convert halves. They cannot compute with them, so fences keep
-// LLVM from narrowing the operations on either side.
+// A processor that converts halves may be unable to compute with them, so fences keep LLVM from narrowing the
+// operations on either side.
 static Ref convert_half(Emitter *e, const IrInst *inst, const Ref *operands) {
   Code *code = e->code;
-  if (code->register_bytes < 32) return evaluate(e, inst, operands, "conversion of halves");
+  if (!code->processor->converts_halves) return evaluate(e, inst, operands, "conversion of halves");
   Type half = LLVMHalfTypeInContext(code->context);
   Ref a = operands[0];
   if (inst->op == IR_FROM_HALF) {

@@ -14,8 +14,7 @@ static Ref pick_register(Code *code, Ref *candidates, unsigned count, Ref source
 }
 
 static Ref permute_register(Code *code, Ref values, Ref indices) {
-  return intrinsic(code, length_of(values) == 16 ? "llvm.x86.avx512.permvar.si.512" : "llvm.x86.avx2.permd", 0, NULL,
-                   ARGUMENTS(values, indices));
+  return intrinsic(code, code->processor->permutation, 0, NULL, ARGUMENTS(values, indices));
 }
 
 Ref permute_each_register(Code *code, Ref values, Ref indices) {
@@ -30,7 +29,7 @@ Ref permute_each_register(Code *code, Ref values, Ref indices) {
 
 static Ref permute_in_registers(Emitter *e, Ref values, Ref sources) {
   Code *code = e->code;
-  unsigned length = code->register_bytes / 4, count = WARP_SIZE / length;
+  unsigned length = code->processor->register_bytes / 4, count = WARP_SIZE / length;
   Ref results[4], candidates[4];
   for (unsigned out = 0; out < count; out++) {
     Ref indices = slice(code, sources, out * length, length);
@@ -63,7 +62,7 @@ static Ref shuffled(Emitter *e, Ref values, Value *sources) {
     Ref source = binary_int(code, LLVMAnd, in_lane(e, sources, 0), WARP_SIZE - 1);
     return splat(code, LLVMBuildExtractElement(code->builder, values, source, ""), WARP_SIZE);
   }
-  if (e->plan->cpu == JIT_CPU_BASELINE) return permute_in_memory(e, values, as_vector(e, sources));
+  if (!code->processor->permutation) return permute_in_memory(e, values, as_vector(e, sources));
   return permute_in_registers(e, values, as_vector(e, sources));
 }
 

@@ -69,7 +69,7 @@ static Ref stepped(Code *code, Nearest nearest, IrRounding rounding) {
 
 Ref emit_directed(Code *code, const IrInst *inst, Ref a, Ref b) {
   IrRounding rounding = (IrRounding)inst->mode;
-  bool has_fma = code->register_bytes >= 32;
+  bool has_fma = code->processor->has_fma;
   switch (inst->op) {
   case IR_FADD: return stepped(code, sum(code, a, b, rounding), rounding);
   case IR_FSUB: return stepped(code, sum(code, a, negated(code, b), rounding), rounding);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "jit/processor.h"
+
 typedef LLVMValueRef Ref;
 typedef LLVMTypeRef Type;
 typedef LLVMBasicBlockRef Label;
@@ -16,8 +18,7 @@ typedef struct Code {
   LLVMBuilderRef prologue; // At the end of the current function's first block.
   Ref function;
   Type i1, i8, i32, i64, pointer;
-  unsigned register_bytes;
-  bool has_mask_registers;
+  const Processor *processor;
 } Code;
 
 enum { MAX_VECTOR_LENGTH = 512 };

@@ -4,7 +4,9 @@
 bool is_mask(Code *code, Type type) { return type != element_of(type) && element_of(type) == code->i1; }
 
 Type stored_type(Code *code, Type type) {
-  return is_mask(code, type) && !code->has_mask_registers ? LLVMVectorType(code->i32, LLVMGetVectorSize(type)) : type;
+  return is_mask(code, type) && !code->processor->has_mask_registers
+             ? LLVMVectorType(code->i32, LLVMGetVectorSize(type))
+             : type;
 }
 
 Ref sign_bits(Code *code, Ref mask) {
@@ -29,7 +31,8 @@ Ref mask_to_bits(Code *code, Ref mask) {
 // Folds a mask's registers into one.
 static Ref folded(Code *code, Ref mask, LLVMOpcode op) {
   Ref stored = to_stored(code, mask);
-  for (unsigned half; !code->has_mask_registers && (half = length_of(stored) / 2) >= code->register_bytes / 4;)
+  for (unsigned half;
+       !code->processor->has_mask_registers && (half = length_of(stored) / 2) >= code->processor->register_bytes / 4;)
     stored = binary(code, op, slice(code, stored, 0, half), slice(code, stored, half, half));
   return from_stored(code, stored, type_like(code->i1, stored));
 }
@@ -56,7 +59,7 @@ Ref bits_to_mask(Code *code, Ref bits, unsigned length) {
     for (unsigned i = 0; i < length; i++) elements[i] = LLVMConstIntGetZExtValue(bits) >> i;
     return constant_vector(code->i1, elements, length);
   }
-  if (code->has_mask_registers)
+  if (code->processor->has_mask_registers)
     return LLVMBuildBitCast(code->builder, resize(code, bits, int_type(code, length), false),
                             LLVMVectorType(code->i1, length), "");
   for (unsigned i = 0; i < length; i++) elements[i] = 31 - i;

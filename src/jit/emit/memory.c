@@ -129,8 +129,8 @@ static bool move_in_two_lines(Emitter *e, Access *access, const Address *address
 
 static bool move_in_butterfly(Emitter *e, const IrInst *inst, Access *access, const Address *address) {
   Code *code = e->code;
-  bool permutes = e->plan->cpu != JIT_CPU_BASELINE && access->size == 4 && access->elements == 1 &&
-                  4 * e->width >= code->register_bytes;
+  bool permutes = code->processor->permutation && access->size == 4 && access->elements == 1 &&
+                  4 * e->width >= code->processor->register_bytes;
   if (!permutes || access->memory == MEMORY_ANY || !is_butterfly(e->function, inst)) return false;
   Ref within, mask = e->mask, *value = &access->values[0];
   Address stepped = butterfly_address(e, address, &within);

@@ -2,7 +2,7 @@
 #include "exec/launch.h"
 #include "jit/emit/access.h"
 
-enum { PAGE_BYTES = 4096 };
+enum { LEAST_PAGE_BYTES = 4096 }; // What lies within one of these lies within a page of any larger size.
 
 // Whether 32-bit indices within `reach` of this one are all on its side of a wrap.
 static Ref far_from_wrap(Code *code, Ref index, uint64_t reach) {
@@ -64,9 +64,10 @@ Ref test_within_pages(Emitter *e, const Address *address, unsigned bytes, Addres
     if (reach > BLOCK_SLACK_BYTES / 4) return NULL;
     Ref *pointer = &safe->leaders[leader / address->run];
     *pointer = unless_idle(e, *pointer, leader, address->run);
-    Ref in_page = binary_int(
-        code, LLVMAnd, cast(code, LLVMPtrToInt, advance_by(code, *pointer, range.least), code->i64), PAGE_BYTES - 1);
-    holds = binary(code, LLVMAnd, holds, compare_int(code, LLVMIntULE, in_page, PAGE_BYTES - reach));
+    Ref in_page =
+        binary_int(code, LLVMAnd, cast(code, LLVMPtrToInt, advance_by(code, *pointer, range.least), code->i64),
+                   LEAST_PAGE_BYTES - 1);
+    holds = binary(code, LLVMAnd, holds, compare_int(code, LLVMIntULE, in_page, LEAST_PAGE_BYTES - reach));
   }
   return holds;
 }

@@ -57,7 +57,7 @@ static void move_lanes(Emitter *e, const Access *access, const Address *address,
 static void gather_records(Emitter *e, Access *access, const Address *address) {
   Code *code = e->code;
   Ref indices = spill(e, 1, address->indices), pieces[IR_MAX_ELEMENTS][WARP_SIZE];
-  unsigned lanes = (unsigned)min_u64(e->width, e->code->register_bytes / access->size);
+  unsigned lanes = (unsigned)min_u64(e->width, e->code->processor->register_bytes / access->size);
   INVARIANT(lanes);
   for (unsigned first = 0; first < e->width; first += lanes) {
     Ref records[2 * WARP_SIZE];
@@ -80,7 +80,7 @@ void gather(Emitter *e, Access *access, const Address *address) {
     gather_records(e, access, address);
     return;
   }
-  if (e->plan->cpu == JIT_CPU_BASELINE || access->size < 4 || access->elements > 1 || e->width < 4) {
+  if (!code->processor->has_gather || access->size < 4 || access->elements > 1 || e->width < 4) {
     if (e->mask) spill(e, 0, LLVMConstNull(LLVMVectorType(access->element, e->width * access->elements)));
     move_lanes(e, access, address, false);
     deinterleave(e, access, scratch(e, 0));
@@ -96,7 +96,7 @@ void gather(Emitter *e, Access *access, const Address *address) {
 void scatter(Emitter *e, const Access *access, const Address *address) {
   Code *code = e->code;
   count_slow_path(e, "scatter");
-  if (e->plan->cpu != JIT_CPU_AVX512 || access->size < 4 || access->elements > 1 || e->width < 8) {
+  if (!code->processor->has_scatter || access->size < 4 || access->elements > 1 || e->width < 8) {
     spill(e, 0, interleave(e, access));
     move_lanes(e, access, address, true);
     return;

@@ -53,7 +53,7 @@ static unsigned piece_size(const Access *access, const Address *address, unsigne
 
 // Prefers pieces that are solid. Others are kept to a register's worth of lanes, to keep their shuffles simple.
 static unsigned choose_piece(Emitter *e, const Access *access, const Address *address, Allowed allowed) {
-  unsigned register_lanes = e->code->register_bytes / access->size;
+  unsigned register_lanes = e->code->processor->register_bytes / access->size;
   unsigned shortest = (unsigned)min_u64(SHORTEST_PIECE, e->width);
   unsigned longest = (unsigned)max_u64(register_lanes, shortest);
   unsigned solid =
@@ -96,7 +96,8 @@ static bool can_overreach(Emitter *e, const Access *access, const Address *addre
 }
 
 bool has_masked_moves(Emitter *e, const Access *access) {
-  return e->plan->cpu == JIT_CPU_AVX512 || (e->plan->cpu == JIT_CPU_AVX2 && access->size >= 4);
+  unsigned least = e->code->processor->least_masked_bytes;
+  return least && access->size >= least;
 }
 
 static Ref span_pointer(Emitter *e, const Address *address, Span span, unsigned first) {
@@ -163,11 +164,12 @@ bool load_stepped(Emitter *e, Access *access, const Address *address) {
 
 bool store_stepped(Emitter *e, const Access *access, const Address *address) {
   Code *code = e->code;
-  bool masked = !known_lanes(e), can_merge = !code->has_mask_registers && can_overreach(e, access, address);
+  bool masked = !known_lanes(e), can_merge = !code->processor->has_mask_registers && can_overreach(e, access, address);
   if (masked && !can_merge && !has_masked_moves(e, access)) return false;
-  // A masked store is slow before AVX-512, so there it does not pay just to step over gaps.
+  // A masked store is slow without mask registers, so there it does not pay just to step over gaps.
   uint64_t skipped;
-  unsigned lanes = plan_pieces(e, access, address, (Allowed){.gaps = can_merge || code->has_mask_registers}, &skipped);
+  unsigned lanes =
+      plan_pieces(e, access, address, (Allowed){.gaps = can_merge || code->processor->has_mask_registers}, &skipped);
   if (!lanes) return false;
   INVARIANT(e->width <= WARP_SIZE);
   for (unsigned first = 0; first < e->width; first += lanes) {

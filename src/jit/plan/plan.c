@@ -124,10 +124,10 @@ static IrOptions options_for(const JitRequest *request) {
   return options;
 }
 
-void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu) {
+void plan_kernel(Plan *plan, const JitRequest *request, const Processor *processor) {
   const uint32_t *size = request->specialisation.block_size;
   *plan = (Plan){.options = options_for(request),
-                 .cpu = cpu,
+                 .processor = processor,
                  .specialisation = request->specialisation,
                  .threads = size[0] * size[1] * size[2]};
   plan->max_threads = plan->threads ? plan->threads : MAX_THREADS;

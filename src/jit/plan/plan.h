@@ -5,8 +5,8 @@
 #pragma once
 #include <stdio.h>
 
-#include "jit/jit.h"
 #include "jit/plan/shape.h"
+#include "jit/processor.h"
 
 // In operations: a function of this size is compiled in parts of about that one.
 enum { LONG_FUNCTION_SIZE = 2000, PART_SIZE = 800 };
@@ -54,7 +54,7 @@ typedef struct Plan {
   IrModule *module; // A specialised copy.
   Arena *arena;
   IrOptions options;
-  JitCpu cpu;
+  const Processor *processor;
   JitSpecialisation specialisation;
   Form form;
   unsigned width;
@@ -69,8 +69,8 @@ typedef struct Plan {
   FunctionPlan *functions;
 } Plan;
 
-// The caller destroys `plan->module`, even on failure. `cpu` is never JIT_CPU_HOST.
-void plan_kernel(Plan *plan, const JitRequest *request, JitCpu cpu);
+// The caller destroys `plan->module`, even on failure.
+void plan_kernel(Plan *plan, const JitRequest *request, const Processor *processor);
 void plan_print(FILE *out, const Plan *plan);
 
 // The steps of `plan_kernel`, one file each.

@@ -11,12 +11,6 @@ typedef struct Machine {
   double gather, scatter;    // For each lane.
 } Machine;
 
-static const Machine machines[] = {
-    [JIT_CPU_AVX512] = {16, 32, 2.5, 4},
-    [JIT_CPU_AVX2] = {8, 16, 5, 5},
-    [JIT_CPU_BASELINE] = {4, 16, 5, 5},
-};
-
 enum { ITERATIONS = 8, MAX_COUNTED_DEPTH = 4, MISPREDICTION = 10, LATENCY = 12, LARGE_KERNEL = 1500 };
 static const double scalar_cost = 0.5; // Scalar operations have ports of their own, or fold into an address.
 static const double taken_share = 0.6; // Of the lanes at a branch on their data, how many a side gets.
@@ -175,7 +169,9 @@ static double cost_for_each_lane(const FunctionPlan *kernel, Machine machine, co
 
 unsigned choose_width(const Plan *plan) {
   const FunctionPlan *kernel = plan->functions->full;
-  Machine machine = machines[plan->cpu];
+  const Processor *processor = plan->processor;
+  Machine machine = {processor->register_bytes / 4, processor->register_count, processor->gather_cost,
+                     processor->scatter_cost};
   if (!ir_enabled(plan->options, IR_OPT_WIDTH)) return WARP_SIZE;
   IR_EACH_BLOCK (block, kernel->function)
     IR_EACH_INST (inst, block)

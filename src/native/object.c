@@ -9,12 +9,9 @@
 #include "base/map.h"
 #include "base/vec.h"
 #include "native/compiled.h"
+#include "native/machine.h"
 
-// Each symbol gets one of these, so that 32-bit references reach it wherever it lies.
-typedef struct Stub {
-  uint8_t jump[8];
-  uint64_t target;
-} Stub;
+enum { MOST_ALIGNMENT = 4096 };
 
 typedef struct Object {
   const uint8_t *bytes;
@@ -48,6 +45,12 @@ static const void *bytes_at(const Object *object, uint64_t offset, uint64_t size
   return object->bytes + offset;
 }
 
+// For the tables that are read where they lie.
+static const void *table_at(const Object *object, uint64_t offset, uint64_t size) {
+  require(offset % _Alignof(uint64_t) == 0);
+  return bytes_at(object, offset, size);
+}
+
 static const Elf64_Shdr *section_at(const Object *object, uint32_t index) {
   require(index < object->section_count);
   return &object->sections[index];
@@ -67,18 +70,32 @@ static Stub *stub_at(const Object *object, size_t symbol) {
   return (Stub *)(object->mapping + object->stubs_offset) + symbol;
 }
 
+// Sections that shared their bytes could ask for far more memory and work than the object's size.
+static void check_sections(const Object *object) {
+  size_t total = 0;
+  for (const Elf64_Shdr *section = object->sections; section < object->sections + object->section_count; section++) {
+    bool is_table = section->sh_type == SHT_SYMTAB || section->sh_type == SHT_RELA;
+    if (!is_table && !is_mapped(section)) continue;
+    (is_table ? table_at : bytes_at)(object, section->sh_offset, section->sh_size);
+    require((total += section->sh_size) <= object->size && section->sh_addralign <= MOST_ALIGNMENT &&
+            is_power_of_two(max_u64(section->sh_addralign, 1)));
+  }
+}
+
 // An object ends with its table of sections.
 static Object *read_object(Loader *loader, size_t offset) {
   Object *object = NEW(&loader->arena, Object);
   *object = (Object){.bytes = loader->bytes + offset, .size = loader->size - offset};
   const Elf64_Ehdr *header = bytes_at(object, 0, sizeof *header);
-  require(!memcmp(header->e_ident, ELFMAG, SELFMAG) && header->e_machine == EM_X86_64 && header->e_shoff % 8 == 0);
+  require(!memcmp(header->e_ident, ELFMAG, SELFMAG));
+  if (header->e_machine != OBJECT_MACHINE)
+    fail(ERROR_UNSUPPORTED, "compiled code is for a processor that Heddle cannot load it on; use --engine interp");
   object->section_count = header->e_shnum;
-  object->sections = bytes_at(object, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
+  object->sections = table_at(object, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
   object->size = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr);
+  check_sections(object);
   for (uint32_t i = 0; (object->symbol_table = section_at(object, i))->sh_type != SHT_SYMTAB; i++) continue;
   object->symbol_count = object->symbol_table->sh_size / sizeof(Elf64_Sym);
-  bytes_at(object, object->symbol_table->sh_offset, object->symbol_table->sh_size);
   object->offsets = NEW_ARRAY(&loader->arena, size_t, object->section_count);
   return object;
 }
@@ -90,8 +107,6 @@ static size_t lay_out(Object *object, size_t start) {
   for (uint32_t i = 0; i < object->section_count; i++) {
     const Elf64_Shdr *section = &object->sections[i];
     if (!is_mapped(section)) continue;
-    bytes_at(object, section->sh_offset, section->sh_size);
-    require(section->sh_addralign <= 4096);
     object->offsets[i] = align_up(end, max_u64(section->sh_addralign, 1));
     end = object->offsets[i] + section->sh_size;
   }
@@ -118,8 +133,9 @@ static void place(Loader *loader, Object *object) {
     const Elf64_Sym *symbol = symbol_at(object, i);
     bool defined = symbol->st_shndx != SHN_UNDEF && symbol->st_shndx < SHN_LORESERVE &&
                    is_mapped(section_at(object, symbol->st_shndx));
+    require(!defined || symbol->st_value <= object->sections[symbol->st_shndx].sh_size);
     uint8_t *address = defined ? section_start(object, symbol->st_shndx) + symbol->st_value : NULL;
-    *stub_at(object, i) = (Stub){{0xff, 0x25, 2, 0, 0, 0}, (uintptr_t)address}; // jmp *target(%rip)
+    *stub_at(object, i) = stub_to((uintptr_t)address);
     const char *name = name_of(object, symbol);
     if (defined && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
       *map_slot(&loader->arena, &loader->globals, name, strlen(name)) = address;
@@ -136,24 +152,24 @@ static void resolve_symbols(const Loader *loader, const Object *object) {
   }
 }
 
-static void relocate(const Loader *loader, const Object *object, uint32_t section, const Elf64_Rela *relocation) {
+// Returns the relocation's type, once its place is known to lie within the section.
+static uint32_t checked_type(const Elf64_Shdr *section, const Elf64_Rela *relocation) {
   uint32_t type = ELF64_R_TYPE(relocation->r_info);
-  size_t size = type == R_X86_64_64 ? 8 : 4, room = object->sections[section].sh_size;
-  require(size <= room && relocation->r_offset <= room - size);
+  size_t size = relocation_bytes(type);
+  if (!size)
+    fail(ERROR_INTERNAL, "compiled code has a relocation of the unknown type %u. This is a bug in Heddle", type);
+  require(size <= section->sh_size && relocation->r_offset <= section->sh_size - size);
+  return type;
+}
+
+static void relocate(const Loader *loader, const Object *object, uint32_t section, const Elf64_Rela *relocation) {
+  uint32_t type = checked_type(&object->sections[section], relocation);
   const Stub *stub = stub_at(object, ELF64_R_SYM(relocation->r_info));
-  uint8_t *place = section_start(object, section) + relocation->r_offset;
-  uint64_t value = (uint64_t)relocation->r_addend;
+  // The mapping may lie anywhere, so an address in it needs all its bits.
+  require(stub->target && (!relocation_is_absolute(type) || relocation_bytes(type) == sizeof(void *)));
   bool is_near = stub->target - (uintptr_t)loader->mapped->start <= loader->mapped->size;
-  switch (type) {
-  case R_X86_64_64: value += stub->target; break;
-  case R_X86_64_PC32:
-  case R_X86_64_PLT32: value += (is_near ? stub->target : (uintptr_t)stub) - (uintptr_t)place; break;
-  case R_X86_64_GOTPCREL:
-  case R_X86_64_GOTPCRELX:
-  case R_X86_64_REX_GOTPCRELX: value += (uintptr_t)&stub->target - (uintptr_t)place; break;
-  default: fail(ERROR_INTERNAL, "compiled code has a relocation of the unknown type %u. This is a bug in Heddle", type);
-  }
-  memcpy(place, &value, size);
+  Referent symbol = {stub->target, is_near ? stub->target : (uintptr_t)stub, (uintptr_t)&stub->target};
+  relocation_apply(type, section_start(object, section) + relocation->r_offset, symbol, relocation->r_addend);
 }
 
 static void link_object(const Loader *loader, const Object *object) {
@@ -169,12 +185,13 @@ static void link_object(const Loader *loader, const Object *object) {
 
 // Debugging sections refer to each other by offsets, and to everything else by address.
 static void relocate_in_image(const Object *object, const Elf64_Shdr *section, const Elf64_Rela *relocation) {
-  uint32_t type = ELF64_R_TYPE(relocation->r_info);
-  size_t index = ELF64_R_SYM(relocation->r_info), size = type == R_X86_64_64 ? 8 : 4;
-  require((type == R_X86_64_64 || type == R_X86_64_32) && relocation->r_offset + size <= section->sh_size);
+  uint32_t type = checked_type(section, relocation);
+  require(relocation_is_absolute(type));
+  size_t index = ELF64_R_SYM(relocation->r_info);
   uint64_t target = stub_at(object, index)->target;
-  uint64_t value = (target ? target : symbol_at(object, index)->st_value) + (uint64_t)relocation->r_addend;
-  memcpy((void *)bytes_at(object, section->sh_offset + relocation->r_offset, size), &value, size);
+  uint8_t *contents = (uint8_t *)bytes_at(object, section->sh_offset, section->sh_size);
+  Referent symbol = {.address = target ? target : symbol_at(object, index)->st_value};
+  relocation_apply(type, contents + relocation->r_offset, symbol, relocation->r_addend);
 }
 
 static void make_image(const Object *object) {
@@ -199,6 +216,7 @@ static void load(void *argument) {
     offset += object->size;
     end = lay_out(object, end);
   } while (offset < loader->size);
+  require(end);
   void *start = mmap(NULL, end, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) fail(ERROR_NO_MEMORY, "out of memory");
   *loader->mapped = (MappedObject){start, end, NULL};

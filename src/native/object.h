@@ -1,5 +1,5 @@
-// Maps one or more x86-64 ELF objects, end to end, as LLVM writes them: a few read-only sections that refer to each
-// other and to `native_symbol`'s functions. Doing this here is what lets compiled code run in a process without LLVM.
+// Maps one or more ELF objects, end to end, as LLVM writes them: a few read-only sections that refer to each other and
+// to `native_symbol`'s functions. Doing this here is what lets compiled code run in a process without LLVM.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
@@ -12,6 +12,7 @@ typedef struct MappedObject {
   const void *entry; // The address of the symbol that was asked for.
 } MappedObject;
 
+// `bytes` is aligned to 8. Damage gives an error rather than a wild access, but the code itself is taken on trust.
 bool object_map(const void *bytes, size_t size, const char *entry, MappedObject *mapped, Error *error);
 
 // The same for a single object whose undefined names `find` gives, or else 0. The object becomes an image for a

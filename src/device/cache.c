@@ -7,8 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/uio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/bits.h"
@@ -16,6 +19,9 @@
 #include "device/host.h"
 
 enum { KEY_DIGITS = 32, NAME_BYTES = 80 };
+
+// Far more than a write takes, or than the clocks of machines that share the folder differ by.
+enum { GRACE_SECONDS = 600 };
 
 // Follows the contents of each file.
 typedef struct Seal {
@@ -113,21 +119,31 @@ typedef struct Listing {
   int folder;
   DIR *names; // Owns `folder`.
   Arena arena;
-  VEC(Entry) entries;
-  uint64_t bytes;
+  VEC(Entry) entries; // Whole or not.
+  uint64_t whole_count, bytes;
+  bool tidies; // Abandoned files are removed rather than listed.
 } Listing;
 
 static void list_entries(void *argument) {
   Listing *listing = argument;
+  time_t now = time(NULL);
   for (const struct dirent *found; (found = readdir(listing->names));) {
     struct stat status;
     if (!is_entry_name(found->d_name) || fstatat(listing->folder, found->d_name, &status, AT_SYMLINK_NOFOLLOW) ||
         S_ISDIR(status.st_mode))
       continue;
+    // A time from a wrong clock would otherwise keep its file for ever.
+    struct timespec used = status.st_mtim;
+    if (used.tv_sec < 0 || used.tv_sec > now + GRACE_SECONDS) used = (struct timespec){0};
+    bool is_whole = !found->d_name[KEY_DIGITS];
+    if (listing->tidies && !is_whole && used.tv_sec < now - GRACE_SECONDS &&
+        !unlinkat(listing->folder, found->d_name, 0))
+      continue;
     Entry entry = {.bytes = bytes_on_disk(status.st_size),
-                   .used_at = (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+                   .used_at = (uint64_t)used.tv_sec * 1000000000 + used.tv_nsec};
     memcpy(entry.name.text, found->d_name, strlen(found->d_name));
     VEC_PUSH(&listing->arena, &listing->entries, entry);
+    listing->whole_count += is_whole;
     listing->bytes += entry.bytes;
   }
 }
@@ -155,17 +171,23 @@ static bool shrink(const Cache *cache, uint64_t bytes_to_keep, CacheUsage *usage
     return error_set(error, ERROR_NOT_FOUND, "there is no cache folder. Set HOME or XDG_CACHE_HOME to a full path");
   int folder = open_folder(cache, error);
   if (folder < 0) return error->kind == ERROR_NOT_FOUND;
-  Listing listing = {.folder = folder, .names = fdopendir(folder)};
+  Listing listing = {.folder = folder, .names = fdopendir(folder), .tidies = bytes_to_keep != UINT64_MAX};
   if (!listing.names) {
     close(folder);
     return error_set(error, ERROR_NO_MEMORY, "out of memory");
   }
   bool listed = attempt(error, list_entries, &listing);
-  *usage = (CacheUsage){listing.entries.count, listing.bytes};
+  *usage = (CacheUsage){listing.whole_count, listing.bytes};
   bool done = listed && evict(&listing, bytes_to_keep, error);
   arena_release(&listing.arena);
   closedir(listing.names);
   return done;
+}
+
+// A rename replaces anything but a folder.
+static bool put_in_place(int folder, const char *partial, const char *name) {
+  return !renameat(folder, partial, folder, name) ||
+         (errno == EISDIR && !unlinkat(folder, name, AT_REMOVEDIR) && !renameat(folder, partial, folder, name));
 }
 
 // There is no fsync: the seal exposes an entry that a crash has torn.
@@ -176,14 +198,33 @@ static void write_sealed(int folder, Digest key, const void *bytes, size_t size)
   if (file < 0) return;
   Seal seal = {key, digest_of(bytes, size)};
   ssize_t written = writev(file, (struct iovec[]){{(void *)bytes, size}, {&seal, sizeof seal}}, 2);
-  if (close(file) || (size_t)written != size + sizeof seal || renameat(folder, partial.text, folder, name.text))
+  if (close(file) || (size_t)written != size + sizeof seal || !put_in_place(folder, partial.text, name.text))
     unlinkat(folder, partial.text, 0);
 }
 
-void cache_write(const Cache *cache, Digest key, const void *bytes, size_t size) {
-  if (!cache->enabled || bytes_on_disk(size + sizeof(Seal)) > cache->limit_bytes) return;
+// Returns -1 if an entry of that size is not allowed. To pass the limit on a file's size would raise SIGXFSZ.
+static int open_for_writing(const Cache *cache, size_t size) {
+  struct rlimit files;
+  if (!cache->enabled || bytes_on_disk(size + sizeof(Seal)) > cache->limit_bytes ||
+      (!getrlimit(RLIMIT_FSIZE, &files) && size + sizeof(Seal) > files.rlim_cur))
+    return -1;
   make_folder(cache);
-  int folder = open_if_enabled(cache);
+  return open_if_enabled(cache);
+}
+
+bool cache_has_room(const Cache *cache, size_t size) {
+  int folder = open_for_writing(cache, size);
+  if (folder < 0) return false;
+  struct statvfs disk;
+  // Some file systems give no size at all.
+  bool is_full = !fstatvfs(folder, &disk) && disk.f_blocks && (uint64_t)disk.f_bavail * disk.f_frsize < size;
+  bool is_writable = !faccessat(folder, ".", W_OK, 0);
+  close(folder);
+  return is_writable && !is_full;
+}
+
+void cache_write(const Cache *cache, Digest key, const void *bytes, size_t size) {
+  int folder = open_for_writing(cache, size);
   if (folder < 0) return;
   write_sealed(folder, key, bytes, size);
   close(folder);

@@ -16,7 +16,10 @@ typedef struct Cache {
 // Returns `*size` bytes for the caller to free, or NULL. The entry counts as just used.
 void *cache_read(const Cache *cache, Digest key, size_t *size);
 
-// Evicts the least recently used entries, to stay within the limit.
+// Whether writing an entry of that size is likely to succeed. Makes the folder.
+bool cache_has_room(const Cache *cache, size_t size);
+
+// Evicts the least recently used entries, to stay within the limit, and removes what dead writers have left.
 void cache_write(const Cache *cache, Digest key, const void *bytes, size_t size);
 void cache_remove(const Cache *cache, Digest key);
 

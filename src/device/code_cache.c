@@ -56,20 +56,28 @@ Digest code_cache_key(Digest ptx, const JitRequest *request) {
 
 static Digest debt_key(Digest key) { return digest_of(&key, sizeof key); }
 
-static bool is_current(const Header *header, size_t size) {
-  Digest llvm;
-  return size > sizeof *header && header->object_offset < size && memchr(header->llvm_path, 0, size - sizeof *header) &&
-         identify_llvm(header->llvm_path, &llvm) && digest_equals(llvm, header->llvm);
+bool code_cache_parse(const void *bytes, size_t size, CodeEntry *entry) {
+  const Header *header = bytes;
+  if (size <= sizeof *header) return false;
+  uint64_t offset = header->object_offset;
+  if (offset <= sizeof *header || offset >= size || offset % _Alignof(max_align_t) ||
+      !memchr(header->llvm_path, 0, offset - sizeof *header))
+    return false;
+  *entry = (CodeEntry){header->llvm_path, header->llvm, (const char *)bytes + offset, size - offset};
+  return true;
 }
 
 Program *code_cache_load(Digest key) {
   size_t size;
-  Header *header = builds.known ? cache_read(&device.settings.cache, key, &size) : NULL;
+  void *bytes = builds.known ? cache_read(&device.settings.cache, key, &size) : NULL;
   Program *program = NULL;
+  CodeEntry entry;
+  Digest llvm;
   Error ignored;
-  if (header && is_current(header, size))
-    program = native_load((char *)header + header->object_offset, size - header->object_offset, &ignored);
-  free(header);
+  if (bytes && code_cache_parse(bytes, size, &entry) && identify_llvm(entry.llvm_path, &llvm) &&
+      digest_equals(llvm, entry.llvm))
+    program = native_load(entry.object, entry.object_size, &ignored);
+  free(bytes);
   return program;
 }
 

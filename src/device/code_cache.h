@@ -12,6 +12,17 @@ Digest code_cache_key(Digest ptx, const JitRequest *request);
 Program *code_cache_load(Digest key);
 void code_cache_store(Digest key, const void *object, size_t size);
 
+// The parts of an entry, which point into it.
+typedef struct CodeEntry {
+  const char *llvm_path;
+  Digest llvm; // What that file was like when it made the object.
+  const void *object;
+  size_t object_size;
+} CodeEntry;
+
+// False if they are not those of an entry. `bytes` is aligned as by malloc.
+bool code_cache_parse(const void *bytes, size_t size, CodeEntry *entry);
+
 // The time that earlier runs spent in the interpreter, or 0.
 uint64_t code_cache_debt(Digest key);
 void code_cache_store_debt(Digest key, uint64_t nanoseconds);

@@ -254,7 +254,7 @@ static const char *identity_of(Job *job, const char *source, const char *target)
 
 void compile(Job *job, const char *source, Language language, const char *output, const char *target) {
   Unit unit = {job, source, .identity = identity_of(job, source, target)};
-  if (language == LANGUAGE_CUDA) unit.stand_in = respell(job, source);
+  if (language == LANGUAGE_CUDA && file_is_regular(source)) unit.stand_in = respell(job, source);
   bool wants_device_code = job->goal == GOAL_PTX || job->goal == GOAL_FATBIN;
   if (language != LANGUAGE_CUDA && wants_device_code)
     fail(ERROR_MALFORMED, "%s has no device code. If it is CUDA, add -x cu", source);

@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// For a pipe or a device, which may never end.
+enum { MOST_STREAMED_BYTES = 64 << 20 };
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
   (void)status, (void)kind, (void)place;
   remove(path);
@@ -24,13 +27,15 @@ void job_release(Job *job) {
 
 bool job_attempt(Job *job, void (*work)(void *), void *argument, Error *error) {
   sigset_t interrupts, before;
-  struct sigaction on_broken_pipe;
+  struct sigaction ignore = {.sa_handler = SIG_IGN}, on_broken_pipe, on_large_file;
   sigemptyset(&interrupts);
   sigaddset(&interrupts, SIGINT);
   sigprocmask(SIG_BLOCK, &interrupts, &before);
-  sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, &on_broken_pipe);
+  sigaction(SIGPIPE, &ignore, &on_broken_pipe);
+  sigaction(SIGXFSZ, &ignore, &on_large_file);
   bool done = attempt(error, work, argument);
   job_release(job);
+  sigaction(SIGXFSZ, &on_large_file, NULL);
   sigaction(SIGPIPE, &on_broken_pipe, NULL);
   sigprocmask(SIG_SETMASK, &before, NULL);
   return done;
@@ -86,15 +91,24 @@ const char *with_extension(Job *job, const char *path, const char *extension) {
   return arena_format(&job->arena, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
 }
 
+bool file_is_regular(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 Text file_try_read(Job *job, const char *path) {
   struct stat status;
   if (stat(path, &status) != 0) return (Text){0};
-  Text text = {arena_allocate(&job->arena, status.st_size + 1, 1), status.st_size};
+  // The system provides only the pages that are used.
+  size_t most = S_ISREG(status.st_mode) ? status.st_size : MOST_STREAMED_BYTES;
+  Text text = {arena_allocate(&job->arena, most + 1, 1), 0};
   FILE *file = fopen(path, "rbe");
   if (!file) return (Text){0};
-  bool whole = fread(text.at, 1, text.size, file) == text.size;
+  text.size = fread(text.at, 1, most, file);
+  int problem = ferror(file) ? errno : text.size == most && !S_ISREG(status.st_mode) ? EFBIG : 0;
   fclose(file);
-  return whole ? text : (Text){0};
+  errno = problem;
+  return problem ? (Text){0} : text;
 }
 
 Text file_read(Job *job, const char *path) {
@@ -112,9 +126,23 @@ bool descriptor_write(int descriptor, Text text) {
   return true;
 }
 
+static bool is_standard_output(const char *path) { return !path || !strcmp(path, "-"); }
+
+bool file_try_write(const char *path, Text text) {
+  int file =
+      is_standard_output(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
+  if (file < 0) return false;
+  if (descriptor_write(file, text)) return close(file) == 0;
+  int problem = errno;
+  close(file);
+  // make would take a part of an object for a finished one.
+  struct stat status;
+  if (!is_standard_output(path) && lstat(path, &status) == 0 && S_ISREG(status.st_mode)) unlink(path);
+  errno = problem;
+  return false;
+}
+
 void file_write(const char *path, Text text) {
-  bool is_file = path && strcmp(path, "-") != 0;
-  int file = is_file ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE) : dup(STDOUT_FILENO);
-  if (file < 0 || !descriptor_write(file, text) || close(file) != 0)
-    fail(ERROR_SYSTEM, "cannot write %s: %s", is_file ? path : "to standard output", strerror(errno));
+  if (!file_try_write(path, text))
+    fail(ERROR_SYSTEM, "cannot write %s: %s", is_standard_output(path) ? "to standard output" : path, strerror(errno));
 }

@@ -78,8 +78,10 @@ bool has_suffix(const char *text, const char *suffix);
 const char *base_name(const char *path);
 const char *with_extension(Job *job, const char *path, const char *extension);
 
-Text file_try_read(Job *job, const char *path); // `at` is NULL if it cannot be read.
+bool file_is_regular(const char *path);
+Text file_try_read(Job *job, const char *path); // `at` is NULL if it cannot be read. It may be a pipe.
 Text file_read(Job *job, const char *path);
+bool file_try_write(const char *path, Text text);
 void file_write(const char *path, Text text); // NULL and "-" are standard output.
 bool descriptor_write(int descriptor, Text text);
 
@@ -118,6 +120,9 @@ Slot stored_slot(Job *job, const Words *command);
 // text has no NUL, and lasts until the next call.
 Text stored_find(Job *job, Slot slot);
 void stored_keep(Job *job, Slot slot, const Words *reads, Text product);
+
+// Returns an entry's product, and adds its files. A Digest follows each name's NUL. `at` is NULL if it is damaged.
+Text stored_parse(Job *job, Text entry, Words *files);
 
 // precompiled.c
 

@@ -2,15 +2,9 @@
 #include "cc/job.h"
 
 // A pair takes some tens of megabytes, and is not worth evicting the kernels for.
-enum { LEAST_CACHE_BYTES = 128 << 20 };
+enum { LEAST_CACHE_BYTES = 128 << 20, USUAL_HEADER_BYTES = 32 << 20 };
 
-static bool has_room(const Job *job) { return job->cache && job->cache->limit_bytes >= LEAST_CACHE_BYTES; }
-
-Precompiled precompiled_start(Job *job, const Words *flags) {
-  // A flag such as -D or -I may change what the prelude means, and so would need a pair of its own.
-  if (!has_room(job) || job->common.count || job->forwarded.count || job->relocatable) return (Precompiled){0};
-  return precompiled_require(job, flags);
-}
+static bool uses_cache(const Job *job) { return job->cache && job->cache->limit_bytes >= LEAST_CACHE_BYTES; }
 
 void precompiled_add_action(Job *job, Words *command, const char *source, const char *path) {
   WORDS_ADD(job, command, "-S", "-Xclang", "-emit-pch", "-fpch-instantiate-templates", source, "-o", path);
@@ -21,13 +15,13 @@ void precompiled_add_use(Job *job, Words *flags, const char *path) {
   WORDS_ADD(job, flags, "-Xclang", "-include-pch", "-Xclang", path, "-Xclang", "-fno-validate-pch");
 }
 
-Precompiled precompiled_require(Job *job, const Words *flags) {
-  Precompiled header = {job_scratch_file(job, "prelude.pch"), .slot = stored_slot(job, flags)};
-  Text found = has_room(job) ? stored_find(job, header.slot) : (Text){0};
-  if (found.at) {
-    file_write(header.path, found);
-    return header;
-  }
+static bool fetch(Job *job, const Words *flags, Precompiled *header) {
+  *header = (Precompiled){job_scratch_file(job, "prelude.pch"), .slot = stored_slot(job, flags)};
+  Text found = uses_cache(job) ? stored_find(job, header->slot) : (Text){0};
+  return found.at && file_try_write(header->path, found);
+}
+
+static Precompiled start_making(Job *job, const Words *flags, Precompiled header) {
   Words command = {0};
   header.rule_file = job_scratch_file(job, "rule");
   words_append(job, &command, flags);
@@ -37,10 +31,23 @@ Precompiled precompiled_require(Job *job, const Words *flags) {
   return header;
 }
 
+Precompiled precompiled_start(Job *job, const Words *flags) {
+  // A flag such as -D or -I may change what the prelude means, and so would need a pair of its own.
+  if (!uses_cache(job) || job->common.count || job->forwarded.count || job->relocatable) return (Precompiled){0};
+  Precompiled header;
+  if (fetch(job, flags, &header)) return header;
+  return cache_has_room(job->cache, USUAL_HEADER_BYTES) ? start_making(job, flags, header) : (Precompiled){0};
+}
+
+Precompiled precompiled_require(Job *job, const Words *flags) {
+  Precompiled header;
+  return fetch(job, flags, &header) ? header : start_making(job, flags, header);
+}
+
 Outcome precompiled_wait(Job *job, Precompiled header) {
   if (!header.rule_file) return (Outcome){true, {"", 0}, {"", 0}};
   Outcome outcome = process_finish(job, header.process, (Text){0});
-  if (!outcome.succeeded || !has_room(job)) return outcome;
+  if (!outcome.succeeded || !uses_cache(job)) return outcome;
   Words listed = {0}, reads = {0};
   dependencies_read(job, header.rule_file, &listed);
   VEC_EACH (file, &listed)

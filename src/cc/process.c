@@ -31,7 +31,7 @@ static int spawn(Process *process, char *const *arguments, int input) {
   posix_spawnattr_init(&attributes);
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGPIPE);
+  sigaddset(&signals, SIGPIPE); // SIGXFSZ stays ignored, so a compiler names the file that it cannot write.
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   int problem = posix_spawnp(&process->id, process->name, &actions, &attributes, arguments, environ);

@@ -1,21 +1,26 @@
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/bits.h"
 #include "base/log.h"
 #include "cc/job.h"
 
-// clang's own, since gcc's may be too old for the kernel's layout of addresses.
+// clang's own, since gcc's may be too old for the kernel's layout of addresses. It keeps its libraries in a folder for
+// the system, or in one for the target.
 static const char *find_runtime(Job *job) {
   Words command = {0};
   WORDS_ADD(job, &command, clang_name(), "-print-resource-dir");
-  const char *folder = process_run(job, &command, (Text){0}).at;
-  static const char *const names[] = {"linux/libclang_rt.asan-x86_64.so", "x86_64-pc-linux-gnu/libclang_rt.asan.so",
-                                      "x86_64-unknown-linux-gnu/libclang_rt.asan.so"};
-  for (size_t i = 0; folder && i < COUNT_OF(names); i++) {
-    const char *path = arena_format(&job->arena, "%.*s/lib/%s", (int)strcspn(folder, "\n"), folder, names[i]);
-    if (!access(path, R_OK)) return path;
-  }
+  char *folder = process_run(job, &command, (Text){0}).at;
+  struct utsname host;
+  if (job->dry_run || uname(&host) != 0) return NULL;
+  folder[strcspn(folder, "\n")] = '\0';
+  const char *const paths[] = {
+      arena_format(&job->arena, "%s/lib/linux/libclang_rt.asan-%s.so", folder, host.machine),
+      arena_format(&job->arena, "%s/lib/%s-pc-linux-gnu/libclang_rt.asan.so", folder, host.machine),
+      arena_format(&job->arena, "%s/lib/%s-unknown-linux-gnu/libclang_rt.asan.so", folder, host.machine)};
+  for (size_t i = 0; i < COUNT_OF(paths); i++)
+    if (!access(paths[i], R_OK)) return paths[i];
   return NULL;
 }
 

@@ -13,10 +13,7 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static void mix(Digest *key, const char *text) {
-  Digest chain[] = {*key, digest_of(text ? text : "", text ? strlen(text) : 0)};
-  *key = digest_of(chain, sizeof chain);
-}
+static void mix(Digest *key, const char *text) { *key = digest_chain(*key, text ? text : "", text ? strlen(text) : 0); }
 
 Slot stored_slot(Job *job, const Words *command) {
   static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"};
@@ -33,26 +30,35 @@ Slot stored_slot(Job *job, const Words *command) {
   return slot;
 }
 
+// What a pipe or a device gave once says nothing of what it will give. A precompiled header's source is /dev/null.
 static bool digest_file(Job *job, const char *path, Digest *digest) {
-  Text text = file_try_read(job, path);
+  Text text = file_is_regular(path) || !strcmp(path, "/dev/null") ? file_try_read(job, path) : (Text){0};
   if (text.at) *digest = digest_of(text.at, text.size);
   return text.at;
+}
+
+Text stored_parse(Job *job, Text entry, Words *files) {
+  for (size_t done = 0, length; done < entry.size; done += length + 1 + sizeof(Digest)) {
+    length = strnlen(entry.at + done, entry.size - done);
+    if (!length) return (Text){entry.at + done + 1, entry.size - done - 1};
+    WORDS_ADD(job, files, entry.at + done);
+  }
+  return (Text){0};
 }
 
 Text stored_find(Job *job, Slot slot) {
   size_t size = 0;
   free(job->entry);
   if (!(job->entry = cache_read(job->cache, slot.key, &size))) return (Text){0};
-  char *at = job->entry;
   Words files = {0};
-  for (Digest now; *at; at += sizeof now) {
-    if (!digest_file(job, at, &now)) return (Text){0};
-    WORDS_ADD(job, &files, arena_copy(&job->arena, at, strlen(at)));
-    at += strlen(at) + 1;
-    if (memcmp(at, &now, sizeof now) != 0) return (Text){0};
+  Text product = stored_parse(job, (Text){job->entry, size}, &files);
+  if (!product.size) return (Text){0};
+  VEC_EACH (file, &files) {
+    Digest now;
+    if (!digest_file(job, file, &now) || memcmp(file + strlen(file) + 1, &now, sizeof now) != 0) return (Text){0};
   }
-  words_append(job, &job->reads, &files);
-  return (Text){at + 1, job->entry + size - at - 1};
+  VEC_EACH (file, &files) WORDS_ADD(job, &job->reads, arena_format(&job->arena, "%s", file));
+  return product;
 }
 
 // The compiler may have read a file before such a change, and the digest would be from after it.

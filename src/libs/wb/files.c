@@ -66,14 +66,15 @@ Contents wb_read_file(const char *path) {
     REFUSE("%s: is a %s. Name a data file", path, S_ISDIR(status.st_mode) ? "directory" : "device");
   Contents contents = {0};
   // A pipe's size is not known.
-  for (size_t known = status.st_size;; known = contents.size) {
-    if (known > INT_MAX) REFUSE("%s: is over 2 GB, which is more than a lab can count", path);
-    size_t room = known + contents.size + BUFSIZ;
+  for (size_t known = status.st_size;; known = 2 * contents.size) {
+    if (status.st_size >= INT_MAX || contents.size >= INT_MAX)
+      REFUSE("%s: is over 2 GB, which is more than a lab can count", path);
+    if (feof(file) || ferror(file)) break;
+    size_t room = known < INT_MAX - BUFSIZ ? known + BUFSIZ : INT_MAX;
     char *larger = realloc(contents.at, room + 1); // NOLINT(*TaintedAlloc): the size is checked above.
     if (!larger) REFUSE("%s: there is too little memory to read it", path);
     contents.at = larger;
     contents.size += fread(contents.at + contents.size, 1, room - contents.size, file);
-    if (feof(file) || ferror(file)) break;
   }
   if (ferror(file)) REFUSE("%s: cannot read it: %s", path, strerror(errno));
   fclose(file);

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import FIXTURES, assert_one_message, call, script
+from support import FIXTURES, assert_one_message, call, heddle_cc, script
 
 pytestmark = pytest.mark.usefixtures("others_may_leak")
 
@@ -157,3 +157,19 @@ def test_a_moved_build_dumps_a_source(build_folder, tmp_path):
     shutil.copy(build_folder / "bin/heddle", tmp_path / "bin")
     shutil.copytree(build_folder / "lib/heddle/include", tmp_path / "lib/heddle/include")
     assert ".entry _Z5twicePi(" in call(tmp_path / "bin/heddle", "dump", "--ptx", FIXTURES / "doubler.cu").stdout
+
+
+def test_respelling_changes_no_string(heddle):
+    assert heddle("run", heddle_cc("respelled.cu")).stdout.splitlines() == [
+        "__shared__ alignas(16) int a; __shared__ cuda::barrier b;",
+        'asm("mov.u32 %0, %laneid;" : "=r"(a)); )" __shared__ alignas(8)',
+        "__shared__ alignas(16) int a;",
+        'asm("%0 %tid.x" :)',
+        "plasma 07 clock",
+        "8107",
+    ]
+
+
+def test_an_options_file_may_be_a_pipe(heddle):
+    assert "release 13.0" in heddle("cc", "@/dev/stdin", input="--version").stdout
+    assert_one_message(heddle("cc", "@/dev/zero", status=1), "/dev/zero", "too large")

@@ -169,8 +169,17 @@ const char *host_compiler(Job *job);
 const char *clang_name(void);
 const char *openmp_header(Job *job); // The path of LLVM's omp.h, or NULL if it is not installed.
 
-// respell.c: returns a copy of the source in which clang takes what only nvcc would, or NULL if none is needed.
-const char *respell(Job *job, const char *source);
+// respell.c: makes clang take what only nvcc would.
+
+typedef struct Respelling {
+  size_t offset; // Of the one character that is replaced.
+  const char *instead;
+} Respelling;
+
+typedef VEC(Respelling) Respellings;
+
+Respellings respellings_of(Arena *arena, const char *text); // In order.
+const char *respell(Job *job, const char *source); // Returns the path of a respelled copy, or NULL if none is needed.
 const char *respelling(const char *text, const char *at); // What takes the place of that character, or NULL.
 
 // statics.c: gives each static variable of relocatable code one name.

@@ -1,4 +1,4 @@
-// As much of C++'s lexical grammar as it takes to tell where an input ends. Any text can be read, however wrong.
+// As much of C++'s lexical grammar as it takes to cut a text into tokens. Any text can be read, however wrong.
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>

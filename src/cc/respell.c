@@ -1,65 +1,162 @@
 // clang refuses some things that nvcc takes, and no macro can mend them. `__shared__ alignas(16) int a[4]` needs C's
 // spelling. A shared cuda::barrier has a destructor, which is allowed only if it is marked as never initialised. And
 // in assembly that has operands, a special register needs two percent signs.
+//
+// Each is found among tokens, so comments and the program's own strings stay as they are. So do the arguments of a
+// macro that this text defines to make a string of them.
+#include <ctype.h>
 #include <string.h>
 
-#include "base/bits.h"
+#include "base/map.h"
 #include "cc/job.h"
+#include "cc/lexeme.h"
 
-static bool follows(const char *text, const char *at, const char *word) {
-  while (at > text && strchr(" \t", at[-1])) at--;
-  return (size_t)(at - text) >= strlen(word) && has_prefix(at - strlen(word), word);
+typedef VEC(Lexeme) Lexemes;
+
+typedef struct Respeller {
+  Arena *arena;
+  const char *text;
+  Lexemes tokens;   // With the bodies of macros, and no other directives. One of kind LEXEME_END comes last.
+  Map stringifiers; // The names of those macros,
+  Map constructed;  // and of whatever looks like a constructor.
+  Respellings found;
+} Respeller;
+
+static void note(Respeller *respeller, Map *names, Lexeme name) {
+  *map_slot(respeller->arena, names, name.at, name.end - name.at) = respeller;
 }
 
-static bool aligns_after_memory_space(const char *text, const char *at) {
-  static const char *const spaces[] = {"__shared__", "__device__", "__constant__", "__managed__"};
-  for (size_t i = 0; i < COUNT_OF(spaces) && has_prefix(at, "alignas("); i++)
-    if (follows(text, at, spaces[i])) return true;
-  return false;
+static bool is_among(const Map *names, Lexeme name) { return map_get(names, name.at, name.end - name.at); }
+
+static void add_token(Respeller *respeller, Lexeme token) { VEC_PUSH(respeller->arena, &respeller->tokens, token); }
+
+// A semicolon on each side keeps the body apart from the code around it.
+static void add_macro(Respeller *respeller, Lexeme directive) {
+  Lexeme keyword = lexeme_read(directive.at + 1, false), semicolon = lexeme_first(";");
+  if (!lexeme_is(keyword, "define")) return;
+  Lexeme name = lexeme_after(keyword);
+  if (name.kind != LEXEME_WORD) return;
+  add_token(respeller, semicolon);
+  for (Lexeme token = lexeme_after(name); token.at < directive.end; token = lexeme_after(token)) {
+    bool makes_string = lexeme_is(token, "#") && token.at[-1] != '#' && *token.end != '#';
+    if (makes_string || is_among(&respeller->stringifiers, token)) note(respeller, &respeller->stringifiers, name);
+    add_token(respeller, token);
+  }
+  add_token(respeller, semicolon);
 }
 
-// The type may be an alias, so a part of its name must do. The mark changes nothing for any other shared variable.
-static bool defines_shared_barrier(const char *text, const char *at) {
-  static const char *const names[] = {"barrier", "Barrier", "pipeline_shared_state"};
-  if (!has_prefix(at, "__shared__ ") || follows(text, at, "extern")) return false;
-  const char *type = at + strlen("__shared__");
-  type += strspn(type, " ");
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (memmem(type, strcspn(type, " <;\n"), names[i], strlen(names[i]))) return true;
-  return false;
+static void read_tokens(Respeller *respeller) {
+  respeller->tokens.count = 0;
+  Lexeme token = lexeme_first(respeller->text + (has_prefix(respeller->text, "\xef\xbb\xbf") ? 3 : 0));
+  for (; token.kind != LEXEME_END; token = lexeme_after(token)) {
+    if (token.kind == LEXEME_DIRECTIVE) add_macro(respeller, token);
+    else if (token.kind != LEXEME_NEWLINE) add_token(respeller, token);
+  }
+  add_token(respeller, token);
 }
 
-// The line must show that it is such assembly.
-static bool names_special_register(const char *text, const char *at) {
-  static const char *const names[] = {
-      "tid.", "ntid.", "ctaid.", "nctaid.", "laneid",      "lanemask_",         "warpid",         "nwarpid",
-      "smid", "nsmid", "gridid", "clock",   "globaltimer", "dynamic_smem_size", "total_smem_size"};
-  const char *newline = memrchr(text, '\n', at - text), *line = newline ? newline : text;
-  if (!memmem(line, at - line, "asm", 3) || !memmem(line, at - line, "%0", 2) || at[-1] == '%') return false;
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (has_prefix(at + 1, names[i])) return true;
-  return false;
+// If a parenthesis opens here, returns the token after the one that closes it.
+static const Lexeme *skip_parentheses(const Lexeme *token) {
+  if (!lexeme_is(*token, "(")) return token;
+  for (int depth = 0; token->kind != LEXEME_END; token++)
+    if (!(depth += lexeme_is(*token, "(") - lexeme_is(*token, ")"))) return token + 1;
+  return token;
+}
+
+static void replace(Respeller *respeller, const char *character, const char *instead) {
+  VEC_PUSH(respeller->arena, &respeller->found, (Respelling){character - respeller->text, instead});
+}
+
+// The type may be an alias, so a part of its name must do. The mark changes nothing for any other shared variable,
+// except that it allows no constructor.
+static bool names_barrier(const Respeller *respeller, Lexeme name) {
+  size_t length = name.end - name.at;
+  bool says_so =
+      memmem(name.at, length, "barrier", strlen("barrier")) || memmem(name.at, length, "Barrier", strlen("Barrier"));
+  return lexeme_is(name, "pipeline_shared_state") || (says_so && !is_among(&respeller->constructed, name));
+}
+
+static void mark_barrier(Respeller *respeller, const Lexeme *shared) {
+  static const char specifiers[] = "static extern volatile typename __device__ alignas __align__";
+  const Lexeme *token = shared;
+  while (token > respeller->tokens.at && !lexeme_is(token[-1], "; { }")) token--;
+  bool is_static = false, is_barrier = false;
+  for (; token <= shared || lexeme_is(*token, specifiers);
+       token = token < shared ? token + 1 : skip_parentheses(token + 1)) {
+    if (lexeme_is(*token, "extern")) return;
+    is_static |= lexeme_is(*token, "static");
+  }
+  for (token += lexeme_is(*token, "::"); token->kind == LEXEME_WORD; token += 2) {
+    is_barrier |= names_barrier(respeller, *token);
+    if (!lexeme_is(token[1], "::")) break;
+  }
+  const char *marked = "static __attribute__((loader_uninitialized)) _";
+  if (is_barrier) replace(respeller, shared->at, is_static ? marked + strlen("static ") : marked);
+}
+
+// An operand is a number or a name in brackets, perhaps after one letter.
+static void escape_registers(Respeller *respeller, Lexeme string) {
+  for (const char *at = string.at; (at = memchr(at, '%', string.end - at)); at += 1 + (at[1] == '%'))
+    if (isalpha((unsigned char)at[1]) && isalpha((unsigned char)at[2])) replace(respeller, at, "%%");
+}
+
+// Returns the last token that it has dealt with.
+static const Lexeme *respell_assembly(Respeller *respeller, const Lexeme *keyword) {
+  const Lexeme *open = keyword + 1;
+  while (lexeme_is(*open, "volatile __volatile__ __volatile inline")) open++;
+  if (!lexeme_is(*open, "(")) return keyword;
+  const Lexeme *colon = open + 1;
+  while (colon->kind == LEXEME_QUOTED || colon->kind == LEXEME_WORD || lexeme_is(*colon, "#"))
+    colon = skip_parentheses(colon + 1);
+  if (!lexeme_is(*colon, ": ::")) return keyword;
+  for (const Lexeme *token = open + 1; token < colon; token = skip_parentheses(token + 1))
+    if (token->kind == LEXEME_QUOTED) escape_registers(respeller, *token);
+  return colon;
+}
+
+Respellings respellings_of(Arena *arena, const char *text) {
+  Respeller respeller = {.arena = arena, .text = text};
+  if (!strstr(text, "alignas") && !strstr(text, "__shared__") && !strstr(text, "asm")) return respeller.found;
+  // A macro may use one that is defined after it.
+  read_tokens(&respeller);
+  if (respeller.stringifiers.count) read_tokens(&respeller);
+  for (const Lexeme *token = respeller.tokens.at; token->kind != LEXEME_END; token++) {
+    if (is_among(&respeller.stringifiers, *token)) token = skip_parentheses(token + 1) - 1;
+    else if (lexeme_is(*token, "asm __asm __asm__")) token = respell_assembly(&respeller, token);
+    else if (lexeme_is(*token, "__shared__")) mark_barrier(&respeller, token);
+    if (lexeme_is(*token, "__device__ __host__") && token[1].kind == LEXEME_WORD && lexeme_is(token[2], "("))
+      note(&respeller, &respeller.constructed, token[1]);
+    if (lexeme_is(*token, "__shared__ __device__ __constant__ __managed__") && lexeme_is(token[1], "alignas"))
+      replace(&respeller, token[1].at, "_A");
+  }
+  return respeller.found;
 }
 
 const char *respelling(const char *text, const char *at) {
-  if (*at == '%' && names_special_register(text, at)) return "%%";
-  if (*at == 'a' && aligns_after_memory_space(text, at)) return "_A";
-  if (*at != '_' || !defines_shared_barrier(text, at)) return NULL;
-  const char *marked = "static __attribute__((loader_uninitialized)) _";
-  return follows(text, at, "static") ? marked + strlen("static ") : marked;
+  Arena arena = {0};
+  Respellings all = strchr("%a_", *at) ? respellings_of(&arena, text) : (Respellings){0};
+  const char *instead = NULL;
+  VEC_EACH (one, &all)
+    if (text + one.offset == at) instead = one.instead;
+  arena_release(&arena);
+  return instead;
 }
 
 const char *respell(Job *job, const char *source) {
   Text text = file_read(job, source);
-  VEC(char) copy = {0};
-  for (const char *at = text.at; at < text.at + text.size; at++) {
-    const char *instead = respelling(text.at, at);
-    if (!instead) VEC_PUSH(&job->arena, &copy, *at);
-    for (; instead && *instead; instead++) VEC_PUSH(&job->arena, &copy, *instead);
-  }
+  Respellings respellings = respellings_of(&job->arena, text.at);
   // clang's flag for a stand-in cannot quote a semicolon.
-  if (copy.count == text.size || strchr(source, ';')) return NULL;
+  if (!respellings.count || strchr(source, ';')) return NULL;
+  Text copy = {.size = text.size};
+  VEC_EACH (respelling, &respellings) copy.size += strlen(respelling.instead) - 1;
+  char *to = copy.at = arena_allocate(&job->arena, copy.size + 1, 1);
+  size_t done = 0;
+  VEC_EACH (respelling, &respellings) {
+    to = stpcpy(mempcpy(to, text.at + done, respelling.offset - done), respelling.instead);
+    done = respelling.offset + 1;
+  }
+  memcpy(to, text.at + done, text.size - done);
   const char *path = job_scratch_file(job, "source");
-  file_write(path, (Text){copy.at, copy.count});
+  file_write(path, copy);
   return path;
 }

@@ -149,7 +149,7 @@ const Command jupyter_command = {
     "       heddle jupyter uninstall [OPTIONS]\n"
     "       heddle jupyter kernel CONNECTION_FILE [FLAGS]\n\n"
     "`install` tells Jupyter of a kernel whose cells take all that `heddle repl` does. Jupyter itself runs `kernel`.\n"
-    "FLAGS are those of `heddle repl`, such as -I, -D, --device and --check, and hold for every notebook.\n\n"
+    "FLAGS are those of `heddle repl`, such as -I, --engine, --device and --check, and hold for every notebook.\n\n"
     "  --prefix DIR          install in DIR/share/jupyter (default: for this user, in JUPYTER_DATA_DIR,\n"
     "                        XDG_DATA_HOME/jupyter or ~/.local/share/jupyter)\n"
     "  --user                install for this user, as is the default\n"

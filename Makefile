@@ -3,6 +3,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 KERNELS ?= 1000
 SEED ?= 1
+MINUTES ?= 10
 CALIBRATE ?= record
 
 # Not every shell expands the tilde in PREFIX=~/folder.
@@ -12,7 +13,7 @@ PYTEST = $(TOOLS)/pytest --build="$(BUILD)" -n auto
 C_SOURCES = $(shell find src tests -name '*.c')
 FORMATTED = $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
 
-.PHONY: all configure install uninstall package demo test test-sanitised test-gpu fuzz bench calibrate lint format docs tools pycuda clean
+.PHONY: all configure install uninstall package demo test test-sanitised test-gpu fuzz fuzz-parsers bench calibrate lint format docs tools pycuda clean
 .NOTPARALLEL:
 
 all: configure
@@ -49,6 +50,9 @@ test-gpu: tools
 
 fuzz: all
 	python3 tests/random/fuzz.py --heddle "$(BUILD)/bin/heddle" --kernels $(KERNELS) --seed $(SEED) $(FUZZ_FLAGS)
+
+fuzz-parsers: tools all
+	$(TOOLS)/python tests/fuzz/run.py --build "$(BUILD)" --minutes $(MINUTES) $(TARGETS)
 
 bench: all
 	@scripts/install-packages nvcc bench

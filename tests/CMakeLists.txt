@@ -18,3 +18,4 @@ foreach(source ${sources})
   add_dependencies(unit-tests ${name})
 endforeach()
 target_link_libraries(piece_test PRIVATE heddle-repl) # Not a component, since it brings LLVM.
+add_subdirectory(fuzz)

@@ -13,6 +13,9 @@ typedef enum Storage { STORED_FULL, STORED_BAND, STORED_PACKED, STORED_VECTOR, S
 
 enum { HELD_BYTES = 5 * sizeof(double) }; // The most that a routine takes from the host: rotm's parameters.
 
+// No memory is so large, and no arithmetic on a smaller size overflows.
+#define MOST_BYTES 0x1p60
+
 typedef struct Operand {
   const char *name;
   const void *start;

@@ -1,4 +1,5 @@
 #include "libs/blas/numbers.h"
+#include "libs/common/bfloat.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,18 +19,6 @@ const NumberType *number_type(cudaDataType type) {
 cudaDataType computing_type(bool is_complex, bool is_double) {
   if (is_complex) return is_double ? CUDA_C_64F : CUDA_C_32F;
   return is_double ? CUDA_R_64F : CUDA_R_32F;
-}
-
-typedef union Single {
-  float value;
-  uint32_t bits;
-} Single;
-
-static float from_bfloat(uint16_t bits) { return (Single){.bits = (uint32_t)bits << 16}.value; }
-
-static uint16_t to_bfloat(float value) {
-  uint32_t bits = (Single){value}.bits;
-  return isnan(value) ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
 static float from_half(uint16_t bits) {

@@ -104,6 +104,12 @@ static void choose_type(Call *call) {
     support(call, type->size, "the type of %s, %d, is not supported", operand->name, operand->type);
     support(call, operand->step >= -INT_MAX && operand->step <= INT_MAX,
             "the leading dimension or increment of %s is beyond Heddle's limit of %d", operand->name, INT_MAX);
+    support(call,
+            (double)operand->rows * (double)operand->columns * (double)type->size <= MOST_BYTES &&
+                (operand->storage == STORED_VECTOR ? (double)operand->rows : (double)operand->columns) *
+                        fabs((double)operand->step) * (double)type->size <=
+                    MOST_BYTES,
+            "%s is larger than any memory: check its sizes", operand->name);
     is_complex |= type->is_complex;
     is_double |= type->needs_double;
   }

@@ -1,7 +1,7 @@
 // Copies of vectors and matrices between the host and the device.
 #include "cublas_api.h"
 #include "cuda_runtime_api.h"
-#include "heddle/library_work.h"
+#include "libs/blas/call.h"
 
 // A vector is a matrix of one row. With no `stream`, the copy waits.
 static cublasStatus_t copy(const char *name, enum cudaMemcpyKind kind, int64_t rows, int64_t columns, int64_t size,
@@ -11,6 +11,10 @@ static cublasStatus_t copy(const char *name, enum cudaMemcpyKind kind, int64_t r
     return CUBLAS_STATUS_INVALID_VALUE;
   }
   if (!rows || !columns) return CUBLAS_STATUS_SUCCESS;
+  if (!from || !to || (double)larger(rows, larger(from_step, to_step)) * (double)columns * (double)size > MOST_BYTES) {
+    heddleExplain("%s: an array is NULL, or larger than any memory", name);
+    return CUBLAS_STATUS_MAPPING_ERROR;
+  }
   size_t width = (size_t)rows * size, from_pitch = (size_t)from_step * size, to_pitch = (size_t)to_step * size;
   cudaError_t error;
   if (columns == 1 || (from_step == rows && to_step == rows))

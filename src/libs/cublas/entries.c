@@ -3,9 +3,10 @@
 #include "libs/cublas/handle.h"
 
 static cublasStatus_t submit(cublasHandle_t handle, Call *call) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-  call->scalars_on_device = handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
-  return blas_submit(call, handle->stream);
+  const Settings *settings = cublas_find(handle);
+  if (!settings) return CUBLAS_STATUS_NOT_INITIALIZED;
+  call->scalars_on_device = settings->pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
+  return blas_submit(call, settings->stream);
 }
 
 #define __HEDDLE_BLAS(called, symbol, operation, ...)                                                                  \

@@ -3,12 +3,12 @@
 #include "libs/blas/routines.h"
 #include "libs/cublas/handle.h"
 
-static cublasStatus_t check(const char *name, cublasHandle_t handle, int64_t groups, bool has_arrays) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+static cublasStatus_t check(const char *name, const Settings *settings, int64_t groups, bool has_arrays) {
+  if (!settings) return CUBLAS_STATUS_NOT_INITIALIZED;
   Call call = {.name = name};
   require(&call, groups >= 0, "the number of groups must not be negative");
   require(&call, has_arrays || !groups, "one of its arrays is NULL");
-  support(&call, handle->pointer_mode == CUBLAS_POINTER_MODE_HOST, "alpha and beta must be on the host");
+  support(&call, settings->pointer_mode == CUBLAS_POINTER_MODE_HOST, "alpha and beta must be on the host");
   return has_arrays || groups <= 0 ? call.status : CUBLAS_STATUS_INVALID_VALUE;
 }
 
@@ -17,8 +17,10 @@ static cublasStatus_t check(const char *name, cublasHandle_t handle, int64_t gro
 
 // All the groups are checked before any is queued, so that a refusal changes nothing.
 #define RUN_GROUPS                                                                                                     \
-  cublasStatus_t status = check(__func__, handle, groups,                                                              \
-                                transa && transb && m && n && k && alpha && lda && ldb && beta && ldc && groupSize);   \
+  const Settings *settings = cublas_find(handle);                                                                      \
+  cublasStatus_t status =                                                                                              \
+      check(__func__, settings, groups,                                                                                \
+            transa && transb && m && n && k && alpha && A && lda && B && ldb && beta && C && ldc && groupSize);        \
   size_t scalar_size = number_type(scale_type(computeType, number_type(Ctype)->is_complex))->size;                     \
   for (int queue = false; queue <= true; queue++)                                                                      \
     for (int64_t group = 0, first = 0; group < groups && !status; first += groupSize[group++]) {                       \
@@ -36,7 +38,7 @@ static cublasStatus_t check(const char *name, cublasHandle_t handle, int64_t gro
                    MATRICES(C, ldc),                                                                                   \
                    SCALAR(alpha),                                                                                      \
                    SCALAR(beta)};                                                                                      \
-      status = queue ? blas_submit(&call, handle->stream) : blas_plan(&call);                                          \
+      status = queue ? blas_submit(&call, settings->stream) : blas_plan(&call);                                        \
     }                                                                                                                  \
   return status;
 

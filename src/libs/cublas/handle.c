@@ -2,19 +2,18 @@
 #include "cublas_v2.h"
 #include "cuda_runtime_api.h"
 #include "libs/blas/about.h"
-#include <stdlib.h>
 
 cublasStatus_t cublasCreate(cublasHandle_t *handle) {
   if (!handle) return CUBLAS_STATUS_INVALID_VALUE;
   int device;
   if (cudaGetDevice(&device)) return CUBLAS_STATUS_NOT_INITIALIZED;
-  *handle = calloc(1, sizeof **handle);
-  return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
+  Settings *made = object_create(HANDLE_BLAS);
+  *handle = made ? handle_of(made) : NULL;
+  return made ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-  free(handle);
+  if (!object_destroy(HANDLE_BLAS, cublas_find(handle))) return CUBLAS_STATUS_NOT_INITIALIZED;
   // The manual promises this wait. An error in earlier work stays for the program's next call.
   cudaDeviceSynchronize();
   return CUBLAS_STATUS_SUCCESS;
@@ -35,7 +34,7 @@ const char *cublasGetStatusString(cublasStatus_t status) { return blas_status(st
 // No routine uses the workspace.
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t bytes) {
   (void)bytes;
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!cublas_find(handle)) return CUBLAS_STATUS_NOT_INITIALIZED;
   return (uintptr_t)workspace % 256 ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_SUCCESS;
 }
 

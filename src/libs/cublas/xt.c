@@ -4,28 +4,29 @@
 #include "libs/blas/numbers.h"
 #include "libs/cublas/entry.h"
 #include "libs/cublas/handle.h"
-#include <stdlib.h>
 
 // Only the device changes what a routine does.
-struct cublasXtContext {
+typedef struct XtSettings {
   int device; // NO_DEVICE until one is selected.
   int block_size;
   cublasXtPinnedMemMode_t pinning;
-};
+} XtSettings;
+ASSERT_FITS_OBJECT(XtSettings);
 enum { NO_DEVICE = -1, USUAL_BLOCK_SIZE = 1024 };
+
+static XtSettings *cublasXt_find(cublasXtHandle_t handle) { return handle_find(HANDLE_BLAS_XT, handle); }
 
 cublasStatus_t cublasXtCreate(cublasXtHandle_t *handle) {
   if (!handle) return CUBLAS_STATUS_INVALID_VALUE;
-  *handle = malloc(sizeof **handle);
-  if (!*handle) return CUBLAS_STATUS_ALLOC_FAILED;
-  **handle = (struct cublasXtContext){.device = NO_DEVICE, .block_size = USUAL_BLOCK_SIZE};
+  XtSettings *made = object_create(HANDLE_BLAS_XT);
+  *handle = made ? handle_of(made) : NULL;
+  if (!made) return CUBLAS_STATUS_ALLOC_FAILED;
+  *made = (XtSettings){.device = NO_DEVICE, .block_size = USUAL_BLOCK_SIZE};
   return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasXtDestroy(cublasXtHandle_t handle) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-  free(handle);
-  return CUBLAS_STATUS_SUCCESS;
+  return object_destroy(HANDLE_BLAS_XT, cublasXt_find(handle)) ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 cublasStatus_t cublasXtMaxBoards(int *boards) {
@@ -50,8 +51,9 @@ cublasStatus_t cublasXtGetNumBoards(int count, int devices[], int *boards) {
 }
 
 cublasStatus_t cublasXtDeviceSelect(cublasXtHandle_t handle, int count, int devices[]) {
-  cublasStatus_t status = handle ? check_devices(__func__, count, devices) : CUBLAS_STATUS_NOT_INITIALIZED;
-  if (!status) handle->device = devices[0];
+  XtSettings *settings = cublasXt_find(handle);
+  cublasStatus_t status = settings ? check_devices(__func__, count, devices) : CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!status) settings->device = devices[0];
   return status;
 }
 
@@ -60,7 +62,7 @@ SETTING(cublasXt, PinningMemMode, cublasXtPinnedMemMode_t, pinning, value <= CUB
 
 // These only share the work between the GPUs and the CPU, which here does it all.
 static cublasStatus_t check_share(cublasXtHandle_t handle, unsigned routine, unsigned type, bool is_valid) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!cublasXt_find(handle)) return CUBLAS_STATUS_NOT_INITIALIZED;
   is_valid &= routine < CUBLASXT_ROUTINE_MAX && type <= CUBLASXT_DOUBLECOMPLEX;
   return is_valid ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
 }
@@ -128,14 +130,15 @@ static void run_staged(Call *call) {
 }
 
 static cublasStatus_t submit(cublasXtHandle_t handle, Call *call) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
-  if (handle->device == NO_DEVICE) {
+  const XtSettings *settings = cublasXt_find(handle);
+  if (!settings) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (settings->device == NO_DEVICE) {
     heddleExplain("%s: the handle has no device. Call cublasXtDeviceSelect first", call->name);
     return CUBLAS_STATUS_NOT_INITIALIZED;
   }
   if (blas_plan(call) || call->idle) return call->status;
   int callers;
-  if (cudaGetDevice(&callers) || cudaSetDevice(handle->device)) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (cudaGetDevice(&callers) || cudaSetDevice(settings->device)) return CUBLAS_STATUS_NOT_INITIALIZED;
   run_staged(call);
   cudaSetDevice(callers);
   return call->status;

@@ -2,13 +2,12 @@
 #include "libs/blas/numbers.h"
 #include <inttypes.h>
 #include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 
 // There is one algorithm, so preferences are only remembered.
 typedef struct Preference {
+  uint32_t seal, search, reductions, alignments[4];
   uint64_t workspace, implementations;
-  uint32_t search, reductions, alignments[4];
   float waves;
 } Preference;
 
@@ -77,11 +76,25 @@ static const Field fields_of_Preference[] = {
 };
 #undef AT
 
-// Copies an attribute in or out. With `written` and no bytes, it only gives the size.
-static cublasStatus_t move(const char *name, char *descriptor, const Field *fields, size_t count, unsigned attribute,
-                           const void *in, void *out, size_t bytes, size_t *written) {
+static uint32_t seal_of(HandleKind kind) { return UINT32_C(0x4ed1e500) | kind; }
+
+bool is_descriptor(HandleKind kind, const void *address) {
+  uint32_t seal;
+  return object_read(address, &seal, sizeof seal) && seal == seal_of(kind);
+}
+
+static cublasStatus_t destroy(const char *name, HandleKind kind, void *descriptor) {
   Call call = {.name = name};
-  if (!require(&call, descriptor, "the descriptor is NULL") ||
+  require(&call, !descriptor || object_destroy(kind, descriptor),
+          "the descriptor is not from Create, or has been destroyed already");
+  return call.status;
+}
+
+// Copies an attribute in or out. With `written` and no bytes, it only gives the size.
+static cublasStatus_t move(const char *name, HandleKind kind, char *descriptor, const Field *fields, size_t count,
+                           unsigned attribute, const void *in, void *out, size_t bytes, size_t *written) {
+  Call call = {.name = name};
+  if (!require(&call, is_descriptor(kind, descriptor), "the descriptor is NULL, destroyed, or was never made") ||
       !support(&call, attribute < count && fields[attribute].size, "attribute %u is not supported", attribute))
     return call.status;
   Field field = fields[attribute];
@@ -103,38 +116,37 @@ static cublasStatus_t fill(void *place, size_t room, const void *initial, size_t
 #define SPREAD(...) __VA_ARGS__
 #define FIELDS(Type) fields_of_##Type, sizeof fields_of_##Type / sizeof(Field)
 // `parameters` and `initial` are in brackets, and `parameters` start with a comma.
-#define DESCRIPTOR(Name, Type, Attribute, parameters, initial)                                                         \
+#define DESCRIPTOR(Name, Type, kind, Attribute, parameters, initial)                                                   \
   _Static_assert(sizeof(Type) <= sizeof(Name##Opaque_t), "it must fit");                                               \
+  ASSERT_FITS_OBJECT(Name##Opaque_t);                                                                                  \
   cublasStatus_t Name##Init_internal(Name##_t place, size_t size SPREAD parameters) {                                  \
-    return fill(place, size, &(Type){SPREAD initial}, sizeof(Type));                                                   \
+    return fill(place, size, &(Type){.seal = seal_of(kind), SPREAD initial}, sizeof(Type));                            \
   }                                                                                                                    \
   cublasStatus_t Name##Create(Name##_t *made SPREAD parameters) {                                                      \
     if (!made) return CUBLAS_STATUS_INVALID_VALUE;                                                                     \
-    *made = calloc(1, sizeof **made);                                                                                  \
-    return *made ? fill(*made, sizeof **made, &(Type){SPREAD initial}, sizeof(Type)) : CUBLAS_STATUS_ALLOC_FAILED;     \
+    *made = object_create(kind);                                                                                       \
+    return *made ? fill(*made, sizeof **made, &(Type){.seal = seal_of(kind), SPREAD initial}, sizeof(Type))            \
+                 : CUBLAS_STATUS_ALLOC_FAILED;                                                                         \
   }                                                                                                                    \
-  cublasStatus_t Name##Destroy(Name##_t descriptor) {                                                                  \
-    free(descriptor);                                                                                                  \
-    return CUBLAS_STATUS_SUCCESS;                                                                                      \
-  }                                                                                                                    \
+  cublasStatus_t Name##Destroy(Name##_t descriptor) { return destroy(__func__, kind, descriptor); }                    \
   cublasStatus_t Name##SetAttribute(Name##_t descriptor, Attribute attribute, const void *value, size_t bytes) {       \
-    return move(__func__, (char *)descriptor, FIELDS(Type), attribute, value, NULL, bytes, NULL);                      \
+    return move(__func__, kind, (char *)descriptor, FIELDS(Type), attribute, value, NULL, bytes, NULL);                \
   }                                                                                                                    \
   cublasStatus_t Name##GetAttribute(Name##_t descriptor, Attribute attribute, void *value, size_t bytes,               \
                                     size_t *written) {                                                                 \
-    return move(__func__, (char *)descriptor, FIELDS(Type), attribute, NULL, value, bytes, written);                   \
+    return move(__func__, kind, (char *)descriptor, FIELDS(Type), attribute, NULL, value, bytes, written);             \
   }
 // clang-format off
-DESCRIPTOR(cublasLtMatrixLayout, Layout, cublasLtMatrixLayoutAttribute_t,
+DESCRIPTOR(cublasLtMatrixLayout, Layout, HANDLE_LAYOUT, cublasLtMatrixLayoutAttribute_t,
            (, cudaDataType type, uint64_t rows, uint64_t cols, int64_t ld),
            (.type = type, .rows = rows, .columns = cols, .step = ld, .batch = 1))
-DESCRIPTOR(cublasLtMatmulDesc, Product, cublasLtMatmulDescAttributes_t,
+DESCRIPTOR(cublasLtMatmulDesc, Product, HANDLE_PRODUCT, cublasLtMatmulDescAttributes_t,
            (, cublasComputeType_t computeType, cudaDataType scaleType),
            (.compute_type = computeType, .scale_type = scaleType, .fill_mode = CUBLAS_FILL_MODE_FULL,
             .epilogue = CUBLASLT_EPILOGUE_DEFAULT, .bias_type = UNSTATED, .aux_type = UNSTATED))
-DESCRIPTOR(cublasLtMatrixTransformDesc, Transform, cublasLtMatrixTransformDescAttributes_t,
+DESCRIPTOR(cublasLtMatrixTransformDesc, Transform, HANDLE_TRANSFORM, cublasLtMatrixTransformDescAttributes_t,
            (, cudaDataType scaleType), (.scale_type = scaleType))
-DESCRIPTOR(cublasLtMatmulPreference, Preference, cublasLtMatmulPreferenceAttributes_t, (),
+DESCRIPTOR(cublasLtMatmulPreference, Preference, HANDLE_PREFERENCE, cublasLtMatmulPreferenceAttributes_t, (),
            (.implementations = UINT64_MAX, .reductions = CUBLASLT_REDUCTION_SCHEME_MASK,
             .alignments = {256, 256, 256, 256}))
 // clang-format on
@@ -176,6 +188,6 @@ void take_pointer_mode(Call *call, int mode) {
 }
 
 cublasStatus_t refuse_missing(Call *call) {
-  require(call, false, "a descriptor, or the place for a result, is NULL");
+  require(call, false, "a descriptor is NULL, destroyed or was never made, or the place for a result is NULL");
   return call->status;
 }

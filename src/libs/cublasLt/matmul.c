@@ -168,10 +168,12 @@ static void describe_extras(Call *call, const Product *product) {
 // Everything but the addresses of the scalars and matrices.
 static cublasStatus_t describe(Call *call, cublasLtHandle_t handle, const void *operation, const void *Adesc,
                                const void *Bdesc, const void *Cdesc, const void *Ddesc) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!is_live(handle)) return CUBLAS_STATUS_NOT_INITIALIZED;
   const Product *product = operation;
   const Layout *a = Adesc, *b = Bdesc, *d = Ddesc, *c = Cdesc ? Cdesc : d;
-  if (!product || !a || !b || !d) return refuse_missing(call);
+  if (!is_descriptor(HANDLE_PRODUCT, product) || !is_descriptor(HANDLE_LAYOUT, a) || !is_descriptor(HANDLE_LAYOUT, b) ||
+      !is_descriptor(HANDLE_LAYOUT, c) || !is_descriptor(HANDLE_LAYOUT, d))
+    return refuse_missing(call);
   call->routine = &routine;
   call->compute_type = product->compute_type;
   call->m = d->rows;
@@ -237,7 +239,7 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
                                               cublasLtMatmulPreference_t preference, int wanted,
                                               cublasLtMatmulHeuristicResult_t results[], int *count) {
   Call call = {.name = __func__};
-  if (!preference || !results || !count) return refuse_missing(&call);
+  if (!is_descriptor(HANDLE_PREFERENCE, preference) || !results || !count) return refuse_missing(&call);
   *count = 0;
   require(&call, wanted > 0, "it must be asked for at least one algorithm");
   cublasStatus_t status = describe(&call, handle, operation, Adesc, Bdesc, Cdesc, Ddesc);

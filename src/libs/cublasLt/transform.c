@@ -17,13 +17,21 @@ static cublasOperation_t describe_term(Call *call, Operand *term, const char *na
   return stored_operation(call, term, trans, call->C.by_rows);
 }
 
+static void require_layout(Call *call, const Operand *term, const void *layout, const Operand *factor) {
+  if (layout || call->scalars_on_device || !factor->start || !number_type(factor->type)->size) return;
+  require(call, number_load(factor->type, factor->start, 0) == 0, "%s has no descriptor, so %s must be zero",
+          term->name, factor->name);
+}
+
 cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle, cublasLtMatrixTransformDesc_t operation,
                                        const void *alpha, const void *A, cublasLtMatrixLayout_t Adesc, const void *beta,
                                        const void *B, cublasLtMatrixLayout_t Bdesc, void *C,
                                        cublasLtMatrixLayout_t Cdesc, cudaStream_t stream) {
-  if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!is_live(handle)) return CUBLAS_STATUS_NOT_INITIALIZED;
   Call call = {.name = __func__, .routine = &blas_geam};
-  if (!operation || !Cdesc) return refuse_missing(&call);
+  if (!is_descriptor(HANDLE_TRANSFORM, operation) || !is_descriptor(HANDLE_LAYOUT, Cdesc) ||
+      (Adesc && !is_descriptor(HANDLE_LAYOUT, Adesc)) || (Bdesc && !is_descriptor(HANDLE_LAYOUT, Bdesc)))
+    return refuse_missing(&call);
   const Transform *transform = (const Transform *)operation;
   const Layout *result = (const Layout *)Cdesc;
   call.batch = result->batch;
@@ -37,5 +45,7 @@ cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle, cublasLtMatrixTr
   call.alpha = (Operand){.name = "alpha", .start = alpha, .type = transform->scale_type};
   call.beta = (Operand){
       .name = "beta", .start = beta || B || call.scalars_on_device ? beta : &zero, .type = transform->scale_type};
+  require_layout(&call, &call.A, Adesc, &call.alpha);
+  require_layout(&call, &call.B, Bdesc, &call.beta);
   return blas_submit(&call, stream);
 }

@@ -34,7 +34,8 @@ cufftResult heddleFftSetCallback(const void *kernel, cufftHandle plan, void **ro
 }
 
 cufftResult cufftXtSetCallback(cufftHandle plan, void **routines, cufftXtCallbackType type, void **infos) {
-  (void)plan, (void)routines, (void)type, (void)infos;
+  (void)routines, (void)type, (void)infos;
+  if (!plan_find(plan)) return CUFFT_INVALID_PLAN;
   heddleExplain("cufftXtSetCallback works only in a .cu file that Heddle compiles. Build that file with `heddle cc`");
   return CUFFT_NOT_IMPLEMENTED;
 }

@@ -1,4 +1,5 @@
 // Plans for several GPUs. Their data is gathered to the host, transformed and dealt out again before a call returns.
+#include "libs/common/handles.h"
 #include "plan.h"
 #include <stdlib.h>
 
@@ -31,8 +32,13 @@ static size_t whole_bytes(const Plan *plan, const cudaLibXtDesc *array) {
 
 static bool is_format(int format) { return format >= 0 && format <= CUFFT_XT_FORMAT_1D_INPUT_SHUFFLED; }
 
+// A program may fill in a descriptor of its own. One that has been freed is all zeros.
+ASSERT_FITS_OBJECT(cudaLibXtDesc);
 static bool suits(const Plan *plan, const cudaLibXtDesc *array) {
-  return array && array->descriptor && array->descriptor->nGPUs == plan->gpu_count && is_format(array->subFormat);
+  cudaLibXtDesc whole;
+  cudaXtDesc parts;
+  return object_read(array, &whole, sizeof whole) && object_read(whole.descriptor, &parts, sizeof parts) &&
+         parts.nGPUs == plan->gpu_count && is_format(whole.subFormat);
 }
 
 static const Plan *find_divided(cufftHandle handle) {
@@ -82,9 +88,10 @@ cufftResult cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **result, cufftXtSubFo
   if (!found) return CUFFT_INVALID_PLAN;
   if (!result || !is_format((int)format)) return CUFFT_INVALID_VALUE;
   if (cudaGetDevice(&current)) return CUFFT_SETUP_FAILED;
-  cudaLibXtDesc *array = calloc(1, sizeof(cudaLibXtDesc) + sizeof(cudaXtDesc));
-  if (!array) return CUFFT_ALLOC_FAILED;
-  cudaXtDesc *parts = array->descriptor = (cudaXtDesc *)(array + 1);
+  cudaXtDesc *parts = calloc(1, sizeof *parts);
+  cudaLibXtDesc *array = parts ? object_create(HANDLE_DIVIDED_ARRAY) : NULL;
+  if (!array) return free(parts), CUFFT_ALLOC_FAILED;
+  array->descriptor = parts;
   array->version = parts->version = CUDA_XT_DESCRIPTOR_VERSION, array->subFormat = (int)format;
 
   // What is transformed in place goes from one division to the other.
@@ -105,11 +112,12 @@ cufftResult cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **result, cufftXtSubFo
 }
 
 cufftResult cufftXtFree(cudaLibXtDesc *array) {
-  if (!array) return CUFFT_INVALID_VALUE;
+  cudaXtDesc *parts = object_is_ours(array) ? array->descriptor : NULL;
+  if (!parts || !object_destroy(HANDLE_DIVIDED_ARRAY, array)) return CUFFT_INVALID_VALUE;
   cufftResult result = CUFFT_SUCCESS;
-  for (int i = 0; i < array->descriptor->nGPUs; i++)
-    if (cudaFree(array->descriptor->data[i])) result = CUFFT_INTERNAL_ERROR;
-  free(array);
+  for (int i = 0; i < parts->nGPUs; i++)
+    if (cudaFree(parts->data[i])) result = CUFFT_INTERNAL_ERROR;
+  free(parts);
   return result;
 }
 

@@ -56,7 +56,9 @@ static cufftResult execute(const char *call, cufftHandle handle, cufftType type,
                   alignment);
     return CUFFT_INVALID_VALUE;
   }
-  return queue(plan, call, input, output, direction == CUFFT_INVERSE) ? CUFFT_EXEC_FAILED : CUFFT_SUCCESS;
+  cudaError_t error = queue(plan, call, input, output, direction == CUFFT_INVERSE);
+  if (error == cudaErrorMemoryAllocation) return CUFFT_ALLOC_FAILED;
+  return error ? CUFFT_EXEC_FAILED : CUFFT_SUCCESS;
 }
 
 cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata, int direction) {

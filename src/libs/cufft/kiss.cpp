@@ -1,5 +1,6 @@
 #include "kiss.h"
 #include <kissfft/kissfft.hh>
+#include <memory>
 
 using Complex = std::complex<double>;
 
@@ -7,7 +8,15 @@ struct Kiss : kissfft<double> {
   using kissfft::kissfft;
 };
 
-Kiss *kiss_create(size_t length) try { return new Kiss(length, false); } catch (const std::exception &) {
+// KISS FFT makes its scratch space in its first transform, which must not be one that cannot say that it failed.
+Kiss *kiss_create(size_t length, void *scratch) try {
+  auto kiss = std::make_unique<Kiss>(length, false);
+  size_t rest = length;
+  for (size_t factor : {2, 3, 5})
+    while (rest % factor == 0) rest /= factor;
+  if (rest > 1) kiss_transform(kiss.get(), scratch, static_cast<Complex *>(scratch) + length);
+  return kiss.release();
+} catch (const std::exception &) {
   return nullptr;
 }
 

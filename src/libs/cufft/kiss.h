@@ -8,7 +8,8 @@ extern "C" {
 
 typedef struct Kiss Kiss;
 
-Kiss *kiss_create(size_t length); // NULL if memory ran out.
+// `scratch` is twice `length` complex zeros, and stays so. NULL if memory ran out.
+Kiss *kiss_create(size_t length, void *scratch);
 void kiss_destroy(Kiss *kiss);
 
 // Both are arrays of complex numbers, which do not overlap. One thread at a time may use a Kiss.

@@ -1,6 +1,6 @@
 #include "layout.h"
+#include "libs/common/bfloat.h"
 #include <math.h>
-#include <string.h>
 
 // No memory is so large, and sums of a few such sizes are safe.
 static const double too_many_elements = 0x1p56;
@@ -116,20 +116,6 @@ char *layout_reach(const Layout *layout, heddleWorkRun *run, const char *name, c
   return found;
 }
 
-static double from_bfloat(uint16_t bits) {
-  uint32_t wide = (uint32_t)bits << 16;
-  float number;
-  memcpy(&number, &wide, sizeof number);
-  return number;
-}
-
-static uint16_t to_bfloat(double value) {
-  float number = (float)value;
-  uint32_t bits;
-  memcpy(&bits, &number, sizeof bits);
-  return isnan(number) ? 0x7fff : (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-}
-
 #define EACH_PART(statement)                                                                                           \
   for (size_t count = layout->counts[LAST_AXIS]; count--; line += layout->pitches[LAST_AXIS])                          \
     for (size_t part = 0; part < layout->parts; part++, numbers++) (statement)
@@ -146,7 +132,7 @@ void layout_load(const Layout *layout, const char *line, double *numbers) {
 void layout_store(const Layout *layout, char *line, const double *numbers) {
   switch (layout->precision) {
   case HALF: EACH_PART(((_Float16 *)line)[part] = (_Float16)*numbers); break;
-  case BFLOAT: EACH_PART(((uint16_t *)line)[part] = to_bfloat(*numbers)); break;
+  case BFLOAT: EACH_PART(((uint16_t *)line)[part] = to_bfloat((float)*numbers)); break;
   case SINGLE: EACH_PART(((float *)line)[part] = (float)*numbers); break;
   case DOUBLE: EACH_PART(((double *)line)[part] = *numbers); break;
   }

@@ -61,7 +61,7 @@ Line *line_create(size_t length, bool real) {
   }
   *line = (Line){.length = length, .real = real, .points = points, .padded = padded};
   line->scratch = calloc(2 * padded, sizeof(Complex));
-  if (line->scratch) line->kiss = kiss_create(padded);
+  if (line->scratch) line->kiss = kiss_create(padded, line->scratch);
   if (line->kiss && (padded == points || prepare_bluestein(line)) && (points == length || prepare_pairs(line)))
     return line;
   line_destroy(line);

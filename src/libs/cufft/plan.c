@@ -1,22 +1,11 @@
-// The table of plans, and their settings.
+// Making and destroying plans, and their settings.
 #include "plan.h"
-#include "../common/library.h"
-#include <pthread.h>
-#include <stdlib.h>
+#include "libs/common/handles.h"
+#include "libs/common/library.h"
 
-// Zero is never a handle, as programs use it for none.
-static struct {
-  pthread_mutex_t lock;
-  Plan **plans;
-  int capacity;
-} table = {.lock = PTHREAD_MUTEX_INITIALIZER};
+ASSERT_FITS_OBJECT(Plan);
 
-Plan *plan_find(cufftHandle handle) {
-  pthread_mutex_lock(&table.lock);
-  Plan *plan = handle > 0 && handle <= table.capacity ? table.plans[handle - 1] : NULL;
-  pthread_mutex_unlock(&table.lock);
-  return plan;
-}
+Plan *plan_find(cufftHandle handle) { return small_handle_find(HANDLE_PLAN, handle); }
 
 static cufftType type_of(const Problem *problem) {
   if (problem->precision < SINGLE) return 0;
@@ -38,37 +27,19 @@ cufftResult plan_check_call(const Plan *plan, const char *call, cufftType type, 
   return *direction == CUFFT_FORWARD || *direction == CUFFT_INVERSE ? CUFFT_SUCCESS : CUFFT_INVALID_VALUE;
 }
 
-static Plan **free_place(void) {
-  int old = table.capacity, capacity = 2 * old + 16;
-  for (int i = 0; i < old; i++)
-    if (!table.plans[i]) return &table.plans[i];
-  Plan **plans = (Plan **)reallocarray((void *)table.plans, (size_t)capacity, sizeof(Plan *));
-  if (!plans) return NULL;
-  for (int i = old; i < capacity; i++) plans[i] = NULL;
-  table.plans = plans, table.capacity = capacity;
-  return &plans[old];
-}
-
 cufftResult cufftCreate(cufftHandle *plan) {
   if (!plan) return CUFFT_INVALID_VALUE;
-  pthread_mutex_lock(&table.lock);
-  Plan **place = free_place();
-  if (place) *place = calloc(1, sizeof(Plan));
-  *plan = place && *place ? (int)(place - table.plans) + 1 : CUFFT_PLAN_NULL;
-  pthread_mutex_unlock(&table.lock);
-  return *plan == CUFFT_PLAN_NULL ? CUFFT_ALLOC_FAILED : CUFFT_SUCCESS;
+  Plan *made = object_create(HANDLE_PLAN);
+  *plan = made ? small_handle_of(made) : CUFFT_PLAN_NULL;
+  return made ? CUFFT_SUCCESS : CUFFT_ALLOC_FAILED;
 }
 
 cufftResult cufftDestroy(cufftHandle plan) {
-  Plan *found = plan_find(plan);
-  if (!found) return CUFFT_INVALID_PLAN;
-  pthread_mutex_lock(&table.lock);
-  table.plans[plan - 1] = NULL;
-  pthread_mutex_unlock(&table.lock);
-  transform_release(found->transform);
+  Plan *found = plan_find(plan), last = found ? *found : (Plan){0};
+  if (!object_destroy(HANDLE_PLAN, found)) return CUFFT_INVALID_PLAN;
+  transform_release(last.transform);
   for (Side side = INPUT; side < SIDES; side++)
-    if (found->callbacks[side].packed) cudaFree(found->callbacks[side].packed);
-  free(found);
+    if (last.callbacks[side].packed) cudaFree(last.callbacks[side].packed);
   return CUFFT_SUCCESS;
 }
 

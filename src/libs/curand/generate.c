@@ -25,8 +25,9 @@ static void release(const void *arguments) {
   free(request->distribution.cumulative);
 }
 
-static curandStatus_t generate(const char *call, Generator *generator, void *output, size_t count,
+static curandStatus_t generate(const char *call, curandGenerator_t handle, void *output, size_t count,
                                Distribution distribution) {
+  Generator *generator = generator_find(handle);
   if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
   if (count && distribution.law == LAW_BITS && distribution.wide != (generator->kind->bits == 64))
     return CURAND_STATUS_TYPE_ERROR;
@@ -34,7 +35,7 @@ static curandStatus_t generate(const char *call, Generator *generator, void *out
   size_t multiple = sequence_multiple(generator->kind, &generator->options, &distribution);
   if (count % multiple) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
   if (count > SIZE_MAX / sizeof(double)) return CURAND_STATUS_OUT_OF_RANGE;
-  curandStatus_t status = generator->sequence ? CURAND_STATUS_SUCCESS : curandGenerateSeeds(generator);
+  curandStatus_t status = generator->sequence ? CURAND_STATUS_SUCCESS : curandGenerateSeeds(handle);
   if (status || count == 0) return status;
   if (!output) {
     heddleExplain("%s: outputPtr is NULL", call);
@@ -50,15 +51,16 @@ static curandStatus_t generate(const char *call, Generator *generator, void *out
     return CURAND_STATUS_SUCCESS;
   }
   cudaError_t error = heddleLaunchWork(generator->stream, call, fill, &request, sizeof request, release);
+  if (error == cudaErrorMemoryAllocation) return CURAND_STATUS_ALLOCATION_FAILED;
   return error ? CURAND_STATUS_LAUNCH_FAILURE : CURAND_STATUS_SUCCESS;
 }
 
 #define GENERATE(...)                                                                                                  \
   generate(__func__, generator, output, count, (Distribution){.wide = sizeof *output == 8, __VA_ARGS__})
 #define PLAIN(name, Value, chosen)                                                                                     \
-  curandStatus_t name(Generator *generator, Value output[], size_t count) { return GENERATE(.law = (chosen)); }
+  curandStatus_t name(curandGenerator_t generator, Value output[], size_t count) { return GENERATE(.law = (chosen)); }
 #define SCALED(name, Value, chosen)                                                                                    \
-  curandStatus_t name(Generator *generator, Value output[], size_t count, Value mean, Value deviation) {               \
+  curandStatus_t name(curandGenerator_t generator, Value output[], size_t count, Value mean, Value deviation) {        \
     return GENERATE(.law = (chosen), .mean = mean, .deviation = deviation);                                            \
   }
 
@@ -71,12 +73,12 @@ SCALED(curandGenerateNormalDouble, double, LAW_NORMAL)
 SCALED(curandGenerateLogNormal, float, LAW_LOG_NORMAL)
 SCALED(curandGenerateLogNormalDouble, double, LAW_LOG_NORMAL)
 
-curandStatus_t curandGeneratePoisson(Generator *generator, unsigned *output, size_t count, double lambda) {
+curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned *output, size_t count, double lambda) {
   return GENERATE(.law = LAW_POISSON, .mean = lambda);
 }
 
 // The methods differ in speed and in how closely they approximate. Inversion is exact, and so serves for all.
-curandStatus_t curandGeneratePoissonMethod(Generator *generator, unsigned *output, size_t count, double lambda,
+curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned *output, size_t count, double lambda,
                                            curandMethod_t method) {
   return method > CURAND_POISSON ? CURAND_STATUS_OUT_OF_RANGE : GENERATE(.law = LAW_POISSON, .mean = lambda);
 }

@@ -3,7 +3,6 @@
 #include "sobol.h"
 #include <heddle/library_work.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 static const Kind kinds[] = {
     {CURAND_RNG_PSEUDO_XORWOW, "XORWOW", &xorwow, 32, false},
@@ -18,39 +17,42 @@ static const Kind kinds[] = {
 };
 enum { KIND_COUNT = sizeof kinds / sizeof *kinds };
 
-static curandStatus_t create(Generator **result, curandRngType_t type, bool on_host) {
+static curandStatus_t create(curandGenerator_t *result, curandRngType_t type, bool on_host) {
   if (!result) return CURAND_STATUS_INITIALIZATION_FAILED;
   if (type == CURAND_RNG_PSEUDO_DEFAULT) type = CURAND_RNG_PSEUDO_XORWOW;
   if (type == CURAND_RNG_QUASI_DEFAULT) type = CURAND_RNG_QUASI_SOBOL32;
   for (const Kind *kind = kinds; kind < kinds + KIND_COUNT; kind++) {
     if (kind->type != type) continue;
-    *result = malloc(sizeof **result);
-    if (!*result) return CURAND_STATUS_ALLOCATION_FAILED;
+    Generator *made = object_create(HANDLE_GENERATOR);
+    *result = made ? handle_of(made) : NULL;
+    if (!made) return CURAND_STATUS_ALLOCATION_FAILED;
     curandOrdering_t ordering = kind->algorithm ? CURAND_ORDERING_PSEUDO_DEFAULT : CURAND_ORDERING_QUASI_DEFAULT;
-    **result = (Generator){.kind = kind, .on_host = on_host, .options = {.ordering = ordering, .dimensions = 1}};
+    *made = (Generator){.kind = kind, .on_host = on_host, .options = {.ordering = ordering, .dimensions = 1}};
     return CURAND_STATUS_SUCCESS;
   }
   return CURAND_STATUS_TYPE_ERROR;
 }
 
-curandStatus_t curandCreateGenerator(Generator **generator, curandRngType_t type) {
+curandStatus_t curandCreateGenerator(curandGenerator_t *generator, curandRngType_t type) {
   return create(generator, type, false);
 }
 
-curandStatus_t curandCreateGeneratorHost(Generator **generator, curandRngType_t type) {
+curandStatus_t curandCreateGeneratorHost(curandGenerator_t *generator, curandRngType_t type) {
   return create(generator, type, true);
 }
 
-curandStatus_t curandDestroyGenerator(Generator *generator) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  sequence_release(generator->sequence);
-  free(generator);
+curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
+  Generator *found = generator_find(generator);
+  Sequence *sequence = found ? found->sequence : NULL;
+  if (!object_destroy(HANDLE_GENERATOR, found)) return CURAND_STATUS_NOT_INITIALIZED;
+  sequence_release(sequence);
   return CURAND_STATUS_SUCCESS;
 }
 
-curandStatus_t curandSetStream(Generator *generator, cudaStream_t stream) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  generator->stream = stream;
+curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream) {
+  Generator *found = generator_find(generator);
+  if (!found) return CURAND_STATUS_NOT_INITIALIZED;
+  found->stream = stream;
   return CURAND_STATUS_SUCCESS;
 }
 
@@ -65,19 +67,21 @@ static curandStatus_t restart(Generator *generator) {
   return CURAND_STATUS_SUCCESS;
 }
 
-curandStatus_t curandSetPseudoRandomGeneratorSeed(Generator *generator, unsigned long long seed) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  if (!generator->kind->algorithm) return CURAND_STATUS_TYPE_ERROR;
-  if (seed == generator->options.seed && generator->kind->algorithm != &twister) return CURAND_STATUS_SUCCESS;
-  generator->options.seed = seed;
-  return restart(generator);
+curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
+  Generator *found = generator_find(generator);
+  if (!found) return CURAND_STATUS_NOT_INITIALIZED;
+  if (!found->kind->algorithm) return CURAND_STATUS_TYPE_ERROR;
+  if (seed == found->options.seed && found->kind->algorithm != &twister) return CURAND_STATUS_SUCCESS;
+  found->options.seed = seed;
+  return restart(found);
 }
 
-curandStatus_t curandSetGeneratorOffset(Generator *generator, unsigned long long offset) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  if (generator->kind->algorithm == &twister) return CURAND_STATUS_TYPE_ERROR;
-  generator->options.offset = offset, generator->taken = 0;
-  return restart(generator);
+curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
+  Generator *found = generator_find(generator);
+  if (!found) return CURAND_STATUS_NOT_INITIALIZED;
+  if (found->kind->algorithm == &twister) return CURAND_STATUS_TYPE_ERROR;
+  found->options.offset = offset, found->taken = 0;
+  return restart(found);
 }
 
 static bool has_ordering(const Generator *generator, curandOrdering_t ordering) {
@@ -93,20 +97,22 @@ static bool has_ordering(const Generator *generator, curandOrdering_t ordering) 
   }
 }
 
-curandStatus_t curandSetGeneratorOrdering(Generator *generator, curandOrdering_t ordering) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  if (!has_ordering(generator, ordering)) return CURAND_STATUS_OUT_OF_RANGE;
-  if (ordering == generator->options.ordering) return CURAND_STATUS_SUCCESS;
-  generator->options.ordering = ordering;
-  return restart(generator);
+curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
+  Generator *found = generator_find(generator);
+  if (!found) return CURAND_STATUS_NOT_INITIALIZED;
+  if (!has_ordering(found, ordering)) return CURAND_STATUS_OUT_OF_RANGE;
+  if (ordering == found->options.ordering) return CURAND_STATUS_SUCCESS;
+  found->options.ordering = ordering;
+  return restart(found);
 }
 
-curandStatus_t curandSetQuasiRandomGeneratorDimensions(Generator *generator, unsigned dimensions) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  if (generator->kind->algorithm) return CURAND_STATUS_TYPE_ERROR;
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned dimensions) {
+  Generator *found = generator_find(generator);
+  if (!found) return CURAND_STATUS_NOT_INITIALIZED;
+  if (found->kind->algorithm) return CURAND_STATUS_TYPE_ERROR;
   if (dimensions < 1 || dimensions > SOBOL_DIMENSIONS) return CURAND_STATUS_OUT_OF_RANGE;
-  generator->options.dimensions = dimensions;
-  return restart(generator);
+  found->options.dimensions = dimensions;
+  return restart(found);
 }
 
 static void warn_of_other_numbers(const Generator *generator) {
@@ -126,12 +132,13 @@ static void warn_of_other_numbers(const Generator *generator) {
       SOBOL_PUBLISHED);
 }
 
-curandStatus_t curandGenerateSeeds(Generator *generator) {
-  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  restart(generator);
-  warn_of_other_numbers(generator);
-  generator->sequence = sequence_create(generator->kind, &generator->options);
-  return generator->sequence ? CURAND_STATUS_SUCCESS : CURAND_STATUS_ALLOCATION_FAILED;
+curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
+  Generator *found = generator_find(generator);
+  if (!found) return CURAND_STATUS_NOT_INITIALIZED;
+  restart(found);
+  warn_of_other_numbers(found);
+  found->sequence = sequence_create(found->kind, &found->options);
+  return found->sequence ? CURAND_STATUS_SUCCESS : CURAND_STATUS_ALLOCATION_FAILED;
 }
 
 curandStatus_t curandGetVersion(int *version) {

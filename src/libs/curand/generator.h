@@ -1,8 +1,9 @@
-// What a curandGenerator_t points to.
+// What a curandGenerator_t stands for.
 #pragma once
+#include "libs/common/handles.h"
 #include "sequence.h"
 
-typedef struct curandGenerator_st {
+typedef struct Generator {
   const Kind *kind;
   bool on_host;
   cudaStream_t stream;
@@ -10,3 +11,7 @@ typedef struct curandGenerator_st {
   Sequence *sequence; // NULL until curandGenerateSeeds, and again whenever an option changes.
   uint64_t taken;     // How far calls have moved the sequence's offset.
 } Generator;
+ASSERT_FITS_OBJECT(Generator);
+
+// NULL if the handle is not a live one.
+static inline Generator *generator_find(curandGenerator_t handle) { return handle_find(HANDLE_GENERATOR, handle); }

@@ -1,5 +1,4 @@
 #include "sobol.h"
-#include <pthread.h>
 
 // For each dimension after the first, as many odd numbers as its polynomial's degree. From Joe and Kuo, "Constructing
 // Sobol sequences with better two-dimensional projections", 2008, under their sixth criterion.
@@ -96,15 +95,13 @@ static bool is_primitive(uint32_t polynomial) {
   return true;
 }
 
-// They are found as needed, since finding all takes a while.
+// They are found as needed, since finding all takes a while. Threads that race store the same values.
 static uint32_t primitive_polynomial(unsigned index) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static uint32_t found[SOBOL_DIMENSIONS] = {3};
-  static unsigned count = 1;
-  pthread_mutex_lock(&lock);
-  for (uint32_t candidate = found[count - 1] + 2; count <= index; candidate += 2)
-    if (__builtin_parity(candidate) && is_primitive(candidate)) found[count++] = candidate;
-  pthread_mutex_unlock(&lock);
+  static _Atomic uint32_t found[SOBOL_DIMENSIONS] = {3};
+  unsigned known = index;
+  while (!found[known]) known--;
+  for (uint32_t candidate = found[known] + 2; known < index; candidate += 2)
+    if (__builtin_parity(candidate) && is_primitive(candidate)) found[++known] = candidate;
   return found[index];
 }
 

@@ -1,7 +1,7 @@
 // The tables with which kernels make Sobol's points themselves.
 #include "sobol.h"
 #include <curand.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 typedef enum Table { TABLE_DIRECTIONS, TABLE_SCRAMBLED, TABLE_SHIFTS, TABLE_COUNT } Table;
@@ -20,16 +20,14 @@ static void *make_table(Table table, int bits) {
   return numbers;
 }
 
-// A table is made once, and lasts for ever.
+// A table lasts for ever. Threads that race each make one, since a fork could leave a lock held.
 static curandStatus_t get_table(Table table, int bits, void **result) {
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static void *tables[TABLE_COUNT][2];
+  static void *_Atomic tables[TABLE_COUNT][2];
   if (!result) return CURAND_STATUS_OUT_OF_RANGE;
-  pthread_mutex_lock(&lock);
-  void **made = &tables[table][bits == 64];
-  if (!*made) *made = make_table(table, bits);
-  *result = *made;
-  pthread_mutex_unlock(&lock);
+  void *_Atomic *kept = &tables[table][bits == 64];
+  void *none = NULL, *made = *kept ? NULL : make_table(table, bits);
+  if (made && !atomic_compare_exchange_strong(kept, &none, made)) free(made);
+  *result = *kept;
   return *result ? CURAND_STATUS_SUCCESS : CURAND_STATUS_ALLOCATION_FAILED;
 }
 

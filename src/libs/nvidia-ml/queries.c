@@ -111,25 +111,25 @@ ALIAS(nvmlDeviceGetComputeRunningProcesses_v2, nvmlDeviceGetComputeRunningProces
 ALIAS(nvmlDeviceGetGraphicsRunningProcesses_v2, nvmlDeviceGetGraphicsRunningProcesses_v3);
 
 // Many GPUs lack these too, and clients poll them, so they are refused without a message.
-#define ABSENT(name, ...)                                                                                              \
+#define ABSENT(name, has_valid_arguments, ...)                                                                         \
   nvmlReturn_t name(nvmlDevice_t device, __VA_ARGS__) {                                                                \
-    DESCRIBE(true);                                                                                                    \
+    DESCRIBE(has_valid_arguments);                                                                                     \
     return NVML_ERROR_NOT_SUPPORTED;                                                                                   \
   }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-// NOLINTBEGIN(misc-unused-parameters): there is no answer to give.
-ABSENT(nvmlDeviceGetDecoderUtilization, unsigned *percent, unsigned *microseconds)
-ABSENT(nvmlDeviceGetEncoderUtilization, unsigned *percent, unsigned *microseconds)
-ABSENT(nvmlDeviceGetEnforcedPowerLimit, unsigned *milliwatts)
-ABSENT(nvmlDeviceGetFanSpeed, unsigned *percent)
-ABSENT(nvmlDeviceGetMigMode, unsigned *current, unsigned *pending)
-ABSENT(nvmlDeviceGetNvLinkState, unsigned link, nvmlEnableState_t *isActive)
-ABSENT(nvmlDeviceGetPowerManagementLimit, unsigned *milliwatts)
-ABSENT(nvmlDeviceGetPowerUsage, unsigned *milliwatts)
-ABSENT(nvmlDeviceGetSerial, char *serial, unsigned length)
-ABSENT(nvmlDeviceGetTemperature, nvmlTemperatureSensors_t sensor, unsigned *celsius)
-ABSENT(nvmlDeviceGetTemperatureV, nvmlTemperature_t *temperature)
-ABSENT(nvmlDeviceGetTotalEnergyConsumption, unsigned long long *millijoules)
-ABSENT(nvmlDeviceGetUtilizationRates, nvmlUtilization_t *utilization)
-// NOLINTEND(misc-unused-parameters)
+// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter): there is no answer to give.
+ABSENT(nvmlDeviceGetDecoderUtilization, percent &&microseconds, unsigned *percent, unsigned *microseconds)
+ABSENT(nvmlDeviceGetEncoderUtilization, percent &&microseconds, unsigned *percent, unsigned *microseconds)
+ABSENT(nvmlDeviceGetEnforcedPowerLimit, milliwatts, unsigned *milliwatts)
+ABSENT(nvmlDeviceGetFanSpeed, percent, unsigned *percent)
+ABSENT(nvmlDeviceGetMigMode, current &&pending, unsigned *current, unsigned *pending)
+ABSENT(nvmlDeviceGetNvLinkState, isActive, unsigned link, nvmlEnableState_t *isActive)
+ABSENT(nvmlDeviceGetPowerManagementLimit, milliwatts, unsigned *milliwatts)
+ABSENT(nvmlDeviceGetPowerUsage, milliwatts, unsigned *milliwatts)
+ABSENT(nvmlDeviceGetSerial, serial, char *serial, unsigned length)
+ABSENT(nvmlDeviceGetTemperature, celsius, nvmlTemperatureSensors_t sensor, unsigned *celsius)
+ABSENT(nvmlDeviceGetTemperatureV, temperature, nvmlTemperature_t *temperature)
+ABSENT(nvmlDeviceGetTotalEnergyConsumption, millijoules, unsigned long long *millijoules)
+ABSENT(nvmlDeviceGetUtilizationRates, utilization, nvmlUtilization_t *utilization)
+// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)

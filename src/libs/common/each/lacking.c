@@ -4,8 +4,14 @@
 #include <stdint.h>
 
 #include "heddle/library_work.h"
-#include "libs/common/each/x86_64.h"
 #include "libs/common/library.h"
+
+#if defined(__x86_64__)
+#include "libs/common/each/x86_64.h"
+#else
+#define WEAK_ENTRY(name, target)                                                                                       \
+  __attribute__((weak)) int name(void) { return target(#name); }
+#endif
 
 // A loop must not flood the terminal. Names that share a slot may be said again.
 static bool is_first_mention(const char *name) {

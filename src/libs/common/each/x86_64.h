@@ -1,4 +1,4 @@
-// Thousands of entries are too slow to compile as C functions.
+// Thousands of entries are slow to compile as C functions, which other processors get.
 #pragma once
 
 // Defines the function `name`, unless another file does. It calls `target("name")`.

@@ -10,6 +10,8 @@ endif()
 file(GLOB_RECURSE files RELATIVE "${build}" "${build}/bin/*" "${build}/lib/heddle/*")
 # This one is a link to the source's headers, which are copied.
 list(REMOVE_ITEM files lib/heddle/include)
+# Python leaves these when a program runs under the build. They name the build folder.
+list(FILTER files EXCLUDE REGEX "/__pycache__/")
 foreach(file IN LISTS files)
   cmake_path(GET file PARENT_PATH folder)
   set(magic "")

@@ -25,13 +25,16 @@ def files_in(folder):
 @pytest.fixture(scope="module")
 def prefix(build_folder, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
+    # Python leaves its compiled modules in the build.
+    call(build_folder / "bin/heddle", "run", sys.executable, "-c", "", env={"PYTHONDONTWRITEBYTECODE": ""})
     make(build_folder, "install", "PREFIX=~/first place", env={"HOME": str(home)}, umask=0o077)
     return (home / "first place").rename(home / "moved")
 
 
 @pytest.fixture(scope="module")
 def on_path(prefix):
-    return {"PATH": os.pathsep.join([str(prefix / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])}
+    folders = [str(prefix / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]]
+    return {"PATH": os.pathsep.join(folders), "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +45,7 @@ def helps(heddle):
 
 
 def test_all_that_was_built_is_installed(prefix, build_folder):
-    built = files_in(build_folder / "lib/heddle") - {Path("include")}
+    built = {path for path in files_in(build_folder / "lib/heddle") - {Path("include")} if path.suffix != ".pyc"}
     headers = {"include" / path for path in files_in(ROOT / "include")}
     assert files_in(prefix / "lib/heddle") == built | headers
     assert not (prefix / "include").exists()

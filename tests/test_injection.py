@@ -9,7 +9,19 @@ from support import doubler, doubler_library, gcc, need, script
 pytestmark = pytest.mark.usefixtures("others_may_leak")
 DOUBLED = "doubled 42\n"
 SHARED = ("-cudart", "shared")
-SPAWNS = ["execl", "execlp", "execle", "execv", "execvp", "execve", "execvpe", "fexecve", "posix_spawn", "posix_spawnp"]
+SPAWNS = [
+    "execl",
+    "execlp",
+    "execle",
+    "execv",
+    "execvp",
+    "execve",
+    "execvpe",
+    "fexecve",
+    "execveat",
+    "posix_spawn",
+    "posix_spawnp",
+]
 
 
 @pytest.fixture

@@ -102,3 +102,12 @@ def test_python_starts_as_it_would_without_heddle(heddle, tmp_path, has_own):
     done = heddle("run", *command)
     assert (done.stdout, done.stderr) == (call(*command).stdout, "")
     assert ("my own start" in done.stdout) == has_own
+
+
+def test_a_finder_of_the_older_kind_does_not_stop_a_clients_import(heddle, tmp_path):
+    (tmp_path / "pycuda").mkdir()
+    (tmp_path / "pycuda/__init__.py").touch()
+    (tmp_path / "pycuda/compiler.py").write_text("def compile(source, target='cubin', code=None): print(target)\n")
+    old = "type('Old', (), {'find_module': lambda *_: None})()"
+    code = f"import sys; sys.meta_path.insert(1, {old}); import pycuda.compiler; pycuda.compiler.compile('')"
+    assert heddle("run", sys.executable, "-c", code, cwd=tmp_path).stdout == "ptx\n"

@@ -52,3 +52,9 @@ bool symbols_import(const Symbols *symbols, const char *name) {
     if (symbols->at[i].st_shndx == SHN_UNDEF && strcmp(symbol_name(symbols, i), name) == 0) return true;
   return false;
 }
+
+const Elf64_Sym *symbols_find_function(const Symbols *symbols, const char *name) {
+  for (size_t i = 0; i < symbols->count; i++)
+    if (symbol_is_function(&symbols->at[i]) && strcmp(symbol_name(symbols, i), name) == 0) return &symbols->at[i];
+  return NULL;
+}

@@ -32,6 +32,9 @@ Symbols binary_symbols(const Binary *binary, unsigned table);
 
 bool symbols_import(const Symbols *symbols, const char *name);
 
+// The function of that name that the file defines, or NULL.
+const Elf64_Sym *symbols_find_function(const Symbols *symbols, const char *name);
+
 static inline bool symbol_is_function(const Elf64_Sym *symbol) {
   return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF;
 }

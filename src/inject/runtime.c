@@ -63,12 +63,6 @@ static bool keeps_local_functions(const Symbols *symbols) {
   return false;
 }
 
-static bool exports(const Symbols *dynamic, const char *name) {
-  for (size_t i = 0; i < dynamic->count; i++)
-    if (symbol_is_function(&dynamic->at[i]) && strcmp(symbol_name(dynamic, i), name) == 0) return true;
-  return false;
-}
-
 // These hold a stripped runtime too, but their users cannot relink them.
 static bool is_nvidias_library(const char *path) {
   static const char *const prefixes[] = {"libcublas",   "libcudnn",    "libcufft",  "libcufile", "libcurand",
@@ -83,9 +77,9 @@ bool runtime_find(const Binary *binary, const char *name, Runtime *runtime, Erro
   *runtime = (Runtime){0};
   Symbols dynamic = binary_symbols(binary, SHT_DYNSYM);
   if (!may_hold_runtime(binary, &dynamic) || !runtime_is_inside(binary)) return true;
-  if (exports(&dynamic, "heddle_find_entry")) return true; // Our own has the same strings.
+  if (symbols_find_function(&dynamic, "heddle_find_entry")) return true; // Our own has the same strings.
   Symbols all = binary_symbols(binary, SHT_SYMTAB);
-  if (exports(&dynamic, "__cudaRegisterFatBinary")) *runtime = survey(dynamic);
+  if (symbols_find_function(&dynamic, "__cudaRegisterFatBinary")) *runtime = survey(dynamic);
   else if (keeps_local_functions(&all)) *runtime = survey(all);
   if (runtime->symbols.count) return true;
   if (is_nvidias_library(name))

@@ -20,7 +20,8 @@ class Watcher:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name not in ADAPTERS:
             return None
-        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        # Python passes over a finder of the older kind too.
+        later = [finder for finder in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(finder, "find_spec")]
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in later)), None)
         if spec and spec.loader:
             execute = spec.loader.exec_module

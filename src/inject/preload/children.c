@@ -3,6 +3,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@
 static struct {
   __typeof__(execve) *execve, *execvpe;
   __typeof__(fexecve) *fexecve;
+  __typeof__(execveat) *execveat;
   __typeof__(posix_spawn) *posix_spawn, *posix_spawnp;
 } next;
 
@@ -27,7 +29,7 @@ static struct {
 __attribute__((constructor)) static void find_next(void) {
   if (next.posix_spawnp) return;
 #define FIND(name) next.name = (__typeof__(next.name))dlsym(RTLD_NEXT, #name)
-  FIND(execve), FIND(execvpe), FIND(fexecve), FIND(posix_spawn), FIND(posix_spawnp);
+  FIND(execve), FIND(execvpe), FIND(fexecve), FIND(execveat), FIND(posix_spawn), FIND(posix_spawnp);
 #undef FIND
 }
 
@@ -76,6 +78,14 @@ EXPORTED int fexecve(int descriptor, char *const arguments[], char *const enviro
   snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
   admit_or_end(path, false);
   return next.fexecve(descriptor, arguments, COVERED(environment));
+}
+
+EXPORTED int execveat(int folder, const char *name, char *const arguments[], char *const environment[], int flags) {
+  char path[PATH_MAX];
+  bool is_in_folder = folder != AT_FDCWD && *name != '/';
+  if (is_in_folder) snprintf(path, sizeof path, "/proc/self/fd/%d%s%s", folder, *name ? "/" : "", name);
+  admit_or_end(is_in_folder ? path : name, false);
+  return next.execveat(folder, name, arguments, COVERED(environment), flags);
 }
 
 #define DEFINE_EXEC_OF_LIST(NAME, search, environment)                                                                 \

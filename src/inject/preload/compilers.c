@@ -6,18 +6,13 @@
 #include "inject/preload/patch.h"
 #include "inject/x86_64.h"
 
-static const Elf64_Sym *find_function(const Symbols *symbols, const char *name) {
-  for (size_t i = 0; i < symbols->count; i++)
-    if (symbol_is_function(&symbols->at[i]) && strcmp(symbol_name(symbols, i), name) == 0) return &symbols->at[i];
-  return NULL;
-}
-
 // NVRTC keeps the PTX from which it made the cubin, and its calls for the two have the same parameters.
 static void patch_nvrtc(const Symbols *symbols, uintptr_t bias) {
-  const Elf64_Sym *cubin = find_function(symbols, "nvrtcGetCUBIN");
+  const Elf64_Sym *cubin = symbols_find_function(symbols, "nvrtcGetCUBIN");
   if (!cubin) return;
-  const Elf64_Sym *cubin_size = find_function(symbols, "nvrtcGetCUBINSize");
-  const Elf64_Sym *ptx = find_function(symbols, "nvrtcGetPTX"), *ptx_size = find_function(symbols, "nvrtcGetPTXSize");
+  const Elf64_Sym *cubin_size = symbols_find_function(symbols, "nvrtcGetCUBINSize");
+  const Elf64_Sym *ptx = symbols_find_function(symbols, "nvrtcGetPTX"),
+                  *ptx_size = symbols_find_function(symbols, "nvrtcGetPTXSize");
   if (cubin_size && ptx && ptx_size && patch_fits(cubin) && patch_fits(cubin_size) &&
       patch_function(bias + cubin_size->st_value, (const void *)(bias + ptx_size->st_value)))
     patch_function(bias + cubin->st_value, (const void *)(bias + ptx->st_value));

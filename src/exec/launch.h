@@ -18,7 +18,7 @@ typedef enum Fault {
   FAULT_BAD_TEXTURE,    // A texture or surface handle that names none.
   FAULT_SURFACE_BOUNDS, // A surface access out of bounds, with `.trap`.
   FAULT_PARTIAL_WARP,   // An operation of a whole warp that only some of its threads reached.
-  FAULT_INTERRUPTED,    // See interruption.h.
+  FAULT_INTERRUPTED,    // See interruption.h. For this one, `fault` returns if the request is for another launch.
 } Fault;
 
 // What running code may ask of the device. `thread` is a rank within the block. Any worker may call.

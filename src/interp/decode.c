@@ -1,5 +1,6 @@
 // Turns each function's operations into instructions.
 #include "interp/storage.h"
+#include "ir/place.h"
 
 typedef struct Decoder {
   Code *code;
@@ -222,7 +223,7 @@ static void decode_operation(Decoder *decoder, const IrInst *inst) {
 static void decode_block(Decoder *decoder, const IrBlock *block) {
   IR_EACH_INST (inst, block) {
     if (inst->op == IR_PHI) continue;
-    if (inst->place && inst->place->file && inst->place->line) decoder->place = inst->place;
+    if (ir_place_is_known(inst->place)) decoder->place = inst->place;
     bool in_place = assign_in_place(decoder, inst);
     add_report(decoder, DO_BEFORE, inst, inst->args, inst->arg_count);
     if (pauses(decoder, inst)) add(decoder, (Instruction){.action = DO_PAUSE});

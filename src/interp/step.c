@@ -223,7 +223,7 @@ SIMD_INLINE void step(Warp *warp, Group group) {
     case DO_ATOMIC: interp_atomic(&self, instruction, value_at(&self, instruction->a)); break;
     case DO_JUMP:
     case DO_BRANCH: {
-      interruption_poll(block);
+      interruption_poll(block, warp->lanes.first_thread + trailing_zeros(self.mask));
       uint32_t point = instruction->action == DO_JUMP ? instruction->b : branch(&self, instruction);
       next = instructions + point;
       if (point >= warp->horizon) {

@@ -126,7 +126,8 @@ IrBlock *ir_split_block(IrFunction *function, IrInst *first) {
 IrBlock *ir_funnel(IrFunction *function, IrBlock *target, IrBlock *const *sources, uint32_t count) {
   IrBlock *funnel = ir_add_block(function);
   for (uint32_t i = 0; i < count; i++) VEC_PUSH(&function->module->arena, &funnel->predecessors, sources[i]);
-  ir_jump(&(IrBuilder){function, funnel, NULL, NULL}, target);
+  const IrInst *branch = count ? sources[count - 1]->last : NULL; // An empty loop has no other place.
+  ir_jump(&(IrBuilder){function, funnel, NULL, branch ? branch->place : NULL}, target);
   IR_EACH_PHI (phi, target) {
     IrInst *merged = ir_add_phi(function, funnel, phi->type);
     bool differ = false;

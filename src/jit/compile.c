@@ -58,7 +58,7 @@ static void compile(void *argument) {
   }
   open_module(compilation, processor);
   if (request->output == JIT_STEPPED) emit_stepped(&compilation->code, &compilation->arena, request->module);
-  else emit_kernel(&compilation->code, &compilation->plan, request->count_slow_paths);
+  else emit_kernel(&compilation->code, &compilation->plan, request);
   for (Ref function = LLVMGetFirstFunction(compilation->code.module); function;
        function = LLVMGetNextFunction(function))
     if (!LLVMIsDeclaration(function)) target_prepare_function(function, processor);

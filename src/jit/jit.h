@@ -41,6 +41,7 @@ typedef struct JitRequest {
   JitCpu cpu; // Asking for an object that the host cannot run is an error.
   JitOutput output;
   bool count_slow_paths; // The code then needs `counts` in each Block.
+  bool notes_places;     // The code keeps a Block's `position`: an IrPlace in the loop that it entered last.
   // With more than one thread, `fan_out` must call `work` with each number below `count`, each on a stack of
   // JIT_STACK_BYTES, and wait for them all.
   unsigned threads;

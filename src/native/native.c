@@ -35,6 +35,8 @@ static size_t state_bytes(const Launch *launch) {
                               native->callee_value_bytes);
 }
 
+static const struct IrPlace *locate(const Block *block) { return block->position; }
+
 static void destroy(Program *program) {
   object_unmap(((NativeProgram *)program)->object);
   free(program);
@@ -55,6 +57,7 @@ Program *native_load(const void *object, size_t size, Error *error) {
                               .resume = kernel->run_block ? NULL : resume,
                               .state_bytes = state_bytes,
                               .destroy = destroy,
+                              .locate = locate,
                               .code = mapped.start,
                               .code_bytes = mapped.size,
                               .form = kernel->form,

@@ -15,12 +15,12 @@ void native_evaluate(uint32_t op, uint32_t type, uint32_t operand, uint32_t mode
 
 void native_builtin(uint32_t builtin, uint64_t form, const Lanes *lanes, uint32_t mask, const Column *operands,
                     Column *results) {
-  interruption_poll(lanes->block);
+  interruption_poll(lanes->block, lanes->first_thread + trailing_zeros(mask));
   builtins[builtin](&(BuiltinCall){lanes, mask, form, operands, results});
 }
 
 void native_clock(Block *block, uint32_t clock, uint64_t *reading) {
-  interruption_poll(block);
+  interruption_poll(block, UNKNOWN_THREAD);
   *reading = block->launch->services->clock(block, clock);
 }
 
@@ -79,6 +79,7 @@ void native_step_aside(Warp *warp, Frame *frame, uint32_t point, uint32_t mask) 
   warp_step_aside(warp, (Group){frame, point, mask});
 }
 void native_yield(Warp *warp, Frame *frame, uint32_t point, uint32_t mask) {
+  interruption_poll(warp->lanes.block, warp->lanes.first_thread + trailing_zeros(mask));
   warp_yield(warp, (Group){frame, point, mask});
 }
 

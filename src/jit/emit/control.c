@@ -52,6 +52,7 @@ static bool diverges(Emitter *e, const IrBlock *block) {
 // Emits all of a block but its edges. Returns false if control does not go on from it.
 static bool emit_body(Emitter *e, const IrBlock *block) {
   take_phis(e, block);
+  note_loop_left(e, block);
   for (const IrInst *inst = block->first; inst != block->last; inst = inst->next)
     if (inst->op != IR_PHI) emit_operation(e, inst);
   if (block->last->op == IR_TRAP) {
@@ -59,6 +60,7 @@ static bool emit_body(Emitter *e, const IrBlock *block) {
     LLVMBuildUnreachable(e->code->builder);
     return false;
   }
+  note_loop_entered(e, block);
   if (leaves_region(e->function, block) || !block->successor_count) e->hooks->leave(e, block);
   return true;
 }

@@ -29,6 +29,7 @@ typedef enum Memory {
   MEMORY_LOCAL,
   MEMORY_FRAME,
   MEMORY_CONSTANT,
+  MEMORY_POSITION,
   MEMORY_COUNT
 } Memory;
 
@@ -63,6 +64,7 @@ struct Emitter {
 
   const IrPlace *place;  // Of the current operation.
   SlowPaths *slow_paths; // NULL unless they are counted.
+  bool notes_places;
 
   // Set by `emit_context`:
   Ref block, launch, parameters, shared;
@@ -72,7 +74,7 @@ struct Emitter {
 };
 
 // kernel.c
-void emit_kernel(Code *code, Plan *plan, bool count_slow_paths);
+void emit_kernel(Code *code, Plan *plan, const JitRequest *request);
 void emit_context(Emitter *e, Ref block);
 
 // Reads a field that does not change while a block runs.
@@ -82,6 +84,11 @@ Ref in_memory(Emitter *e, Ref access, Memory memory);
 // slow.c
 void count_slow_path(Emitter *e, const char *what);
 Ref constant_text(Code *code, const char *text);
+
+// places.c. The last two are for the start and the end of each block.
+void note_place(Emitter *e, const IrBlock *block);
+void note_loop_left(Emitter *e, const IrBlock *block);
+void note_loop_entered(Emitter *e, const IrBlock *block);
 
 // structured.c and resumable.c each return their form's field of a CompiledKernel.
 Ref emit_structured(Emitter start);

@@ -16,7 +16,7 @@ static LLVMMetadataRef text(Code *code, const char *string) {
 
 // Each kind of memory is a type of its own to LLVM's type-based alias analysis.
 Ref in_memory(Emitter *e, Ref access, Memory memory) {
-  static const char *const names[MEMORY_COUNT] = {NULL, "global", "shared", "local", "frame", "constant"};
+  static const char *const names[MEMORY_COUNT] = {NULL, "global", "shared", "local", "frame", "constant", "position"};
   Code *code = e->code;
   if (memory == MEMORY_ANY) return access;
   LLVMMetadataRef zero = LLVMValueAsMetadata(int64(code, 0));
@@ -42,9 +42,13 @@ void emit_context(Emitter *e, Ref block) {
   memset((void *)e->scratch, 0, sizeof e->scratch);
 }
 
-void emit_kernel(Code *code, Plan *plan, bool count_slow_paths) {
+void emit_kernel(Code *code, Plan *plan, const JitRequest *request) {
   SlowPaths slow = {0};
-  Emitter start = {.code = code, .plan = plan, .width = plan->width, .slow_paths = count_slow_paths ? &slow : NULL};
+  Emitter start = {.code = code,
+                   .plan = plan,
+                   .width = plan->width,
+                   .slow_paths = request->count_slow_paths ? &slow : NULL,
+                   .notes_places = request->notes_places};
   bool structured = plan->form == FORM_STRUCTURED;
   Ref none = LLVMConstNull(code->pointer), entry = structured ? emit_structured(start) : emit_resumable(start);
   Ref *paths = slow.described.at;

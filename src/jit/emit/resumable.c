@@ -134,6 +134,7 @@ static void emit_point(Resumable *form, const Region *region) {
   bool at_start = !function->id && !region->id;
   bool always_full = e->plan->threads && e->plan->threads % WARP_SIZE == 0 &&
                      (at_start || (!region->is_split && !e->plan->loses_lanes));
+  note_place(e, region->blocks.at[0]);
   emit_region(e, region, always_full ? NULL : LLVMGetParam(point, 2));
   LLVMBuildRetVoid(code->builder);
 }

@@ -3,18 +3,11 @@
 #include <string.h>
 
 #include "exec/launch.h"
+#include "ir/place.h"
 #include "jit/emit/emit.h"
 
 Ref constant_text(Code *code, const char *text) {
   return constant_table(code, LLVMConstStringInContext2(code->context, text, strlen(text), false));
-}
-
-// A line in the toolkit's `atomicAdd` tells the user nothing, so the blame goes to the call.
-static const IrPlace *users_place(const IrPlace *place) {
-  while (place && place->file && place->inlined_at &&
-         (strstr(place->file, "-linux/include/") || strstr(place->file, "/usr/include/")))
-    place = place->inlined_at;
-  return place;
 }
 
 static uint32_t number_of(Emitter *e, const IrPlace *place, const char *what) {
@@ -37,6 +30,6 @@ void count_slow_path(Emitter *e, const char *what) {
   if (!e->slow_paths) return;
   Code *code = e->code;
   Ref counts = read_field(e, code->pointer, e->block, offsetof(Block, counts));
-  Ref count = element_at(code, code->i64, counts, int64(code, number_of(e, users_place(e->place), what)));
+  Ref count = element_at(code, code->i64, counts, int64(code, number_of(e, ir_users_place(e->place), what)));
   store(code, count, binary_int(code, LLVMAdd, load(code, code->i64, count), 1));
 }

@@ -127,6 +127,7 @@ static void emit_whole_region(Structured *form, const Region *region) {
   Code *code = e->code;
   place_label(code, form->labels[region->id]);
   take_block_phis(e, region);
+  note_place(e, region->blocks.at[0]);
   if (counts_votes(region->blocks.at[0]->first)) form->counted_votes = load(code, code->i32, votes(form));
   store(code, votes(form), int32(code, 0));
   form->next_region = variable(code, code->i32);

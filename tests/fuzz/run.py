@@ -24,11 +24,14 @@ def build_fuzzers(folder, names):
     subprocess.run(["cmake", "--build", folder, "--target", *(f"{name}_fuzzer" for name in names)], check=True)
 
 
-def options(name):
+def options(name, work):
     source = (targets.FOLDER / f"{name}_fuzzer.c").read_text()
-    words = " ".join(re.findall(r"^// OPTIONS: (.*)", source, re.MULTILINE)).split()
+    flags = " ".join(re.findall(r"^// OPTIONS: (.*)", source, re.MULTILINE)).split()
     dictionary = targets.FOLDER / f"{name}.dict"
-    return [*words, f"-dict={dictionary}"] if dictionary.exists() else words
+    if words := targets.made(name, "words"):
+        dictionary = work / "words"
+        dictionary.write_text("".join(f'"{word}"\n' for word in sorted(words)))
+    return [*flags, f"-dict={dictionary}"] if dictionary.exists() else flags
 
 
 def cpu_seconds(process):
@@ -50,12 +53,12 @@ def fuzz(folder, name, minutes):
     work = folder / "runs" / name
     corpus, log = work / "corpus", work / "log"
     corpus.mkdir(parents=True, exist_ok=True)
-    for path in targets.inputs(name, corpus):
+    for path in targets.inputs(name, corpus, ["seeds"] if any(corpus.iterdir()) else ["seeds", "more_seeds"]):
         if path.parent != corpus:
             shutil.copy(path, corpus)
     program = shutil.copy(folder / "tests" / f"{name}_fuzzer", work)  # A later build leaves this one's symbols alone.
-    command = [program, corpus, f"-artifact_prefix={work}/", "-print_final_stats=1", "-timeout=0", *options(name)]
-    lasted, used = run_for(minutes * 60, command, log)
+    command = [program, corpus, f"-artifact_prefix={work}/", "-print_final_stats=1", "-timeout=0"]
+    lasted, used = run_for(minutes * 60, command + options(name, work), log)
 
     text = log.read_text(errors="replace")
     executions = re.findall(r"number_of_executed_units: (\d+)", text) or [0]

@@ -8,6 +8,17 @@ void debug_malformed(const char *problem) {
   fail(ERROR_MALFORMED, "the debugging information is malformed: %s. Compile the program again", problem);
 }
 
+uint64_t debug_allowance(const DebugSection *sections, unsigned count) {
+  uint64_t bytes = 0;
+  while (count--) bytes += sections[count].bytes.count;
+  return bytes * LIMIT_DEBUG_EXPANSION;
+}
+
+void debug_spend(uint64_t *allowance, uint64_t bytes) {
+  if (bytes > *allowance) debug_malformed("it describes far more than its size allows");
+  *allowance -= bytes;
+}
+
 Cursor cursor_at(const DebugSection *section, uint64_t offset) {
   if (offset >= section->bytes.count) debug_malformed("an offset lies outside its section");
   return (Cursor){section, offset, section->bytes.count};

@@ -119,7 +119,8 @@ typedef struct DebugSection {
 #define DEBUG_SECTION_NAMES ".debug_info .debug_abbrev .debug_str .debug_loc .debug_ranges"
 enum { DEBUG_INFO, DEBUG_ABBREVIATIONS, DEBUG_STRINGS, DEBUG_LOCATIONS, DEBUG_RANGES, DEBUG_SECTION_COUNT };
 
-// Reads DWARF 2, 3 or 4. The result lies wholly in `arena`, so the sections and `scratch` may go. May `fail`.
+// Reads DWARF 2, 3 or 4. The result lies in `arena`, as must the names of the sections' symbols. The rest of the
+// sections and `scratch` may go. May `fail`.
 const DebugInfo *debug_read(Arena *arena, Arena *scratch, const DebugSection sections[DEBUG_SECTION_COUNT]);
 
 // The subprogram with this linkage name, or plain name if it has no other, or NULL.
@@ -133,6 +134,8 @@ const DebugType *debug_plain_type(const DebugType *type);
 
 // What an array of any rank is made of. For any other type, the type itself.
 const DebugType *debug_element_type(const DebugType *type);
+
+enum { DEBUG_SHOWN_NAME_BYTES = 1024 };
 
 // A short name for messages, without qualifiers, such as "float4" or "int *". NULL if there is none. May `fail`.
 const char *debug_type_name(Arena *arena, const DebugType *type);

@@ -22,11 +22,13 @@ static Map read_abbreviations(const Reader *reader, uint64_t offset) {
     abbreviation->has_children = cursor_fixed(&cursor, 1);
     for (;;) {
       unsigned name = (unsigned)cursor_unsigned(&cursor), form = (unsigned)cursor_unsigned(&cursor);
+      debug_spend(reader->allowance, sizeof(Attribute));
       if (!name && !form) break;
       if (abbreviation->attributes.count == MAX_ATTRIBUTES) debug_malformed("an entry has too many attributes");
       VEC_PUSH(reader->scratch, &abbreviation->attributes, (Attribute){.name = name, .form = form});
     }
   }
+  debug_spend(reader->allowance, cursor.at - offset);
   return table;
 }
 
@@ -73,8 +75,8 @@ static Attribute read_attribute(const Reader *reader, Cursor *cursor, const Unit
       form == DW_FORM_exprloc)
     attribute.block = cursor_take(cursor, attribute.number);
   if (form == DW_FORM_strp) {
-    Cursor string = cursor_at(&reader->sections[DEBUG_STRINGS], attribute.number);
-    attribute.text = cursor_string(&string);
+    const DebugSection *strings = &reader->sections[DEBUG_STRINGS];
+    attribute.text = (const char *)strings->bytes.at + cursor_at(strings, attribute.number).at;
   }
   return attribute;
 }
@@ -82,13 +84,14 @@ static Attribute read_attribute(const Reader *reader, Cursor *cursor, const Unit
 // Reads entries up to a null one or the unit's end, and returns the first.
 static Entry *read_siblings(Reader *reader, Cursor *cursor, const Unit *unit, const Map *abbreviations, Entry *parent,
                             unsigned depth) {
-  if (depth > MAX_NESTING) debug_malformed("entries are nested too deeply");
+  if (depth > LIMIT_DEBUG_NESTING) debug_malformed("entries are nested too deeply");
   Entry *first = NULL, **link = &first;
   while (cursor->at < cursor->end) {
     uint64_t offset = cursor->at, code = cursor_unsigned(cursor);
     if (!code) break;
     const Abbreviation *abbreviation = map_get(abbreviations, &code, sizeof code);
     if (!abbreviation) debug_malformed("an entry has an unknown abbreviation");
+    debug_spend(reader->allowance, abbreviation->attributes.count * sizeof(Attribute));
     Attribute *attributes = NEW_ARRAY(reader->scratch, Attribute, abbreviation->attributes.count);
     VEC_EACH (shape, &abbreviation->attributes) attributes[shape_index] = read_attribute(reader, cursor, unit, shape);
     Entry *entry = *link = NEW(reader->scratch, Entry);
@@ -155,13 +158,9 @@ uint64_t entry_number(const Reader *reader, const Entry *entry, unsigned name) {
   return attribute && !attribute->block.section ? attribute->number : 0;
 }
 
-const char *reader_keep(const Reader *reader, const char *text) {
-  return text ? arena_copy(reader->arena, text, strlen(text)) : NULL;
-}
-
 const char *entry_text(const Reader *reader, const Entry *entry, unsigned name) {
   const Attribute *attribute = entry_find(reader, entry, name);
-  return attribute ? reader_keep(reader, attribute->text) : NULL;
+  return attribute ? attribute->text : NULL;
 }
 
 Entry *entry_reference(const Reader *reader, const Entry *entry, unsigned name) {
@@ -181,6 +180,7 @@ static const char *qualifier_within(const Reader *reader, Entry *entry) {
   if (!entry->qualifier) {
     const char *outer = qualifier_within(reader, entry->parent), *name = entry_text(reader, entry, DW_AT_name);
     entry->qualifier = name ? arena_format(reader->arena, "%s%s::", outer, name) : outer;
+    if (name) debug_spend(reader->allowance, strlen(entry->qualifier));
   }
   return entry->qualifier;
 }

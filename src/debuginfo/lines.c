@@ -1,11 +1,15 @@
 #include "debuginfo/lines.h"
 
+#include <limits.h>
+#include <string.h>
+
 #include "debuginfo/reader.h"
 
 // A table's header, and the machine that runs its program.
 typedef struct Table {
   Arena *arena;
   LineRows *rows;
+  uint64_t *allowance;
   unsigned address_step, line_range, first_special;
   int line_base;
   Cursor operand_counts;
@@ -24,6 +28,8 @@ static void read_files(Table *table, Cursor *header) {
     cursor_unsigned(header); // Its time.
     cursor_unsigned(header); // Its size.
     if (folder && *name != '/') name = arena_format(table->arena, "%s/%s", folders.at[folder - 1], name);
+    if (strlen(name) > PATH_MAX) debug_malformed("a file's name is too long");
+    debug_spend(table->allowance, strlen(name));
     VEC_PUSH(table->arena, &table->files, name);
   }
 }
@@ -101,8 +107,9 @@ static void run_opcode(Table *table, Cursor *program) {
 
 LineRows lines_read(Arena *arena, const DebugSection *section) {
   LineRows rows = {0};
+  uint64_t allowance = debug_allowance(section, 1);
   for (Cursor rest = {section, 0, section->bytes.count}; rest.at < rest.end;) {
-    Table table = {.arena = arena, .rows = &rows};
+    Table table = {.arena = arena, .rows = &rows, .allowance = &allowance};
     Cursor unit = cursor_take(&rest, cursor_fixed(&rest, 4));
     read_header(&table, &unit);
     start_sequence(&table);

@@ -1,4 +1,6 @@
 // Where variables are, and which code a scope covers.
+#include <string.h>
+
 #include "debuginfo/reader.h"
 
 // One piece of an expression, so far.
@@ -49,7 +51,7 @@ static bool apply(const Reader *reader, const Unit *unit, Piece *piece, Cursor *
   const char *base;
   switch (operation) {
   case DW_OP_addr:
-    base = reader_keep(reader, cursor_symbol(expression));
+    base = cursor_symbol(expression);
     start(piece, DEBUG_IN_MEMORY, base, cursor_fixed(expression, unit->address_bytes));
     return true;
   case DW_OP_regx: start(piece, DEBUG_IN_REGISTER, register_name(reader, cursor_unsigned(expression)), 0); return true;
@@ -78,8 +80,10 @@ static bool apply(const Reader *reader, const Unit *unit, Piece *piece, Cursor *
 
 static void read_expression(const Reader *reader, const Unit *unit, Cursor expression, DebugRange range,
                             DebugVariable *variable) {
+  debug_spend(reader->allowance, expression.end - expression.at);
   for (uint64_t covered = 0; expression.at < expression.end;) {
     Piece piece = {0};
+    debug_spend(reader->allowance, sizeof piece);
     uint64_t operation = 0;
     while (expression.at < expression.end && (operation = cursor_fixed(&expression, 1)) != DW_OP_piece)
       if (!apply(reader, unit, &piece, &expression, operation, variable)) return;
@@ -90,17 +94,19 @@ static void read_expression(const Reader *reader, const Unit *unit, Cursor expre
   }
 }
 
-static const char *read_label(const Reader *reader, const Unit *unit, Cursor *list) {
+static const char *read_label(const Unit *unit, Cursor *list) {
   const char *label = cursor_symbol(list);
   if (cursor_fixed(list, unit->address_bytes)) debug_malformed("code is named by something other than a label");
-  return reader_keep(reader, label);
+  return label;
 }
 
 // Returns false at the list's end.
 static bool read_range(const Reader *reader, const Unit *unit, Cursor *list, DebugRange *range) {
-  range->start = read_label(reader, unit, list);
-  range->end = read_label(reader, unit, list);
-  return range->start && range->end;
+  range->start = read_label(unit, list);
+  range->end = read_label(unit, list);
+  if (!range->start || !range->end) return false;
+  debug_spend(reader->allowance, sizeof *range + strlen(range->start) + strlen(range->end));
+  return true;
 }
 
 void locations_read(const Reader *reader, const Entry *entry, DebugVariable *variable) {
@@ -118,13 +124,13 @@ void locations_read(const Reader *reader, const Entry *entry, DebugVariable *var
   }
 }
 
-static const char *label_of(const Reader *reader, const Entry *entry, unsigned name) {
+static const char *label_of(const Entry *entry, unsigned name) {
   const Attribute *attribute = entry_own(entry, name);
-  return attribute ? reader_keep(reader, attribute->text) : NULL;
+  return attribute ? attribute->text : NULL;
 }
 
 void locations_read_ranges(const Reader *reader, const Entry *entry, DebugScope *scope) {
-  DebugRange range = {label_of(reader, entry, DW_AT_low_pc), label_of(reader, entry, DW_AT_high_pc)};
+  DebugRange range = {label_of(entry, DW_AT_low_pc), label_of(entry, DW_AT_high_pc)};
   if (range.start && range.end) VEC_PUSH(reader->arena, &scope->ranges, range);
   const Attribute *ranges = entry_own(entry, DW_AT_ranges);
   if (!ranges) return;

@@ -1,8 +1,7 @@
 // What the files that read DWARF share. Whatever is malformed `fail`s.
 #pragma once
+#include "base/input_limits.h"
 #include "debuginfo/debuginfo.h"
-
-enum { MAX_NESTING = 256 }; // Of entries and of types, so that no input can exhaust the stack.
 
 typedef struct Cursor {
   const DebugSection *section;
@@ -35,6 +34,7 @@ typedef struct Entry {
 typedef struct Reader {
   Arena *arena, *scratch;
   const DebugSection *sections;
+  uint64_t *allowance;
   VEC(Entry *) entries, units;
   VEC(Entry *) type_entries; // Those that something has named.
   DebugInfo *info;
@@ -44,6 +44,11 @@ typedef struct Reader {
 
 // cursor.c
 _Noreturn void debug_malformed(const char *problem);
+
+// Any number of entries may name one table, list or string, so whatever is made of those is paid for in bytes.
+uint64_t debug_allowance(const DebugSection *sections, unsigned count);
+void debug_spend(uint64_t *allowance, uint64_t bytes);
+
 Cursor cursor_at(const DebugSection *section, uint64_t offset);
 Cursor cursor_take(Cursor *cursor, uint64_t size);
 const char *cursor_symbol(const Cursor *cursor); // That the next field names, or NULL.
@@ -63,8 +68,6 @@ const char *entry_text(const Reader *reader, const Entry *entry, unsigned name);
 Entry *entry_reference(const Reader *reader, const Entry *entry, unsigned name);
 DebugPosition entry_position(const Reader *reader, const Entry *entry);
 const char *entry_qualifier(const Reader *reader, const Entry *entry);
-
-const char *reader_keep(const Reader *reader, const char *text); // A copy for the result.
 
 // types.c. A type is filled in only by `types_finish`.
 const DebugType *types_named_by(Reader *reader, const Entry *entry, unsigned attribute);

@@ -9,6 +9,7 @@ static const char *linkage_name(const Reader *reader, const Entry *entry) {
 }
 
 static void index_variable(const Reader *reader, const DebugVariable *variable, const char *symbol) {
+  debug_spend(reader->allowance, strlen(symbol));
   DebugVariables **list = (DebugVariables **)map_slot(reader->arena, &reader->info->symbols, symbol, strlen(symbol));
   if (!*list) *list = NEW(reader->arena, DebugVariables);
   if (!(*list)->count || VEC_LAST(*list) != variable) VEC_PUSH(reader->arena, *list, variable);
@@ -46,8 +47,9 @@ static DebugScope *add_scope(Reader *reader, DebugScope *parent, const Entry *en
   locations_read_ranges(reader, entry, scope);
   VEC_PUSH(reader->arena, parent ? &parent->children : &reader->info->units, scope);
   const char *name = scope->linkage_name ? scope->linkage_name : scope->name;
-  if (scope->tag == DW_TAG_subprogram && name)
-    *map_slot(reader->arena, &reader->info->functions, name, strlen(name)) = scope;
+  if (scope->tag != DW_TAG_subprogram || !name) return scope;
+  debug_spend(reader->allowance, strlen(name));
+  *map_slot(reader->arena, &reader->info->functions, name, strlen(name)) = scope;
   return scope;
 }
 
@@ -67,7 +69,16 @@ static void read_children(Reader *reader, DebugScope *scope, const Entry *owner,
 }
 
 const DebugInfo *debug_read(Arena *arena, Arena *scratch, const DebugSection sections[DEBUG_SECTION_COUNT]) {
-  Reader reader = {.arena = arena, .scratch = scratch, .sections = sections, .info = NEW(arena, DebugInfo)};
+  // Names point into these copies, since each may be used many times. A copy ends in a NUL.
+  DebugSection kept[DEBUG_SECTION_COUNT];
+  for (int i = 0; i < DEBUG_SECTION_COUNT; i++) {
+    kept[i] = sections[i];
+    if (i == DEBUG_INFO || i == DEBUG_STRINGS)
+      kept[i].bytes.at = arena_copy(arena, kept[i].bytes.at, kept[i].bytes.count);
+  }
+  uint64_t allowance = debug_allowance(sections, DEBUG_SECTION_COUNT);
+  Reader reader = {
+      .arena = arena, .scratch = scratch, .sections = kept, .allowance = &allowance, .info = NEW(arena, DebugInfo)};
   entries_read(&reader);
   VEC_EACH (unit, &reader.units) read_children(&reader, add_scope(&reader, NULL, unit), unit, true);
   types_finish(&reader);

@@ -1,4 +1,6 @@
 // Types. Only those that a variable or a function leads to are read, from a queue, since they form cycles.
+#include <string.h>
+
 #include "debuginfo/reader.h"
 
 const DebugType *types_named_by(Reader *reader, const Entry *entry, unsigned attribute) {
@@ -93,7 +95,7 @@ static void fill_in(Reader *reader, const Entry *entry) {
 // Every type is this file's own until the result is returned, and so may be changed.
 static uint64_t measure(const DebugType *type, unsigned depth) {
   if (!type) return 0;
-  if (depth > MAX_NESTING) debug_malformed("a type is defined by itself");
+  if (depth > LIMIT_DEBUG_NESTING) debug_malformed("a type is defined by itself");
   uint64_t size = measure(type->target, depth + 1);
   if (type->tag == DW_TAG_array_type && __builtin_mul_overflow(size, type->count, &size)) size = 0;
   if (!type->size && (is_alias(type->tag) || type->tag == DW_TAG_array_type || type->tag == DW_TAG_enumeration_type))
@@ -120,7 +122,7 @@ const DebugType *debug_element_type(const DebugType *type) {
 const char *debug_type_name(Arena *arena, const DebugType *type) {
   while (type && is_qualifier(type->tag)) type = type->target;
   if (!type) return "void";
-  if (type->name) return arena_format(arena, "%s", type->name);
+  if (type->name) return arena_copy(arena, type->name, strnlen(type->name, DEBUG_SHOWN_NAME_BYTES));
   const char *target = is_pointer(type->tag) ? debug_type_name(arena, type->target) : NULL;
   if (!target) return NULL;
   bool is_nested = type->target && is_pointer(type->target->tag);

@@ -33,7 +33,9 @@ static Text dotted_name(Parser *parser) {
 }
 
 static char *without_dots(Arena *arena, Text name) {
-  char *symbol = NEW_ARRAY(arena, char, name.size * sizeof "_$_"), *end = symbol;
+  size_t size = name.size + 1;
+  for (uint32_t i = 0; i < name.size; i++) size += name.at[i] == '.' ? strlen("_$_") : 0;
+  char *symbol = NEW_ARRAY(arena, char, size), *end = symbol;
   for (uint32_t i = 0; i < name.size; i++) {
     if (name.at[i] == '.') end = stpcpy(end, "_$_");
     else *end++ = name.at[i];
@@ -82,7 +84,7 @@ static void resolve(Assembler *assembler, Mention mention) {
   const uint32_t *minus = mention.minus.size ? map_get(&assembler->labels, mention.minus.at, mention.minus.size) : NULL;
   if (!plus && strncmp(mention.plus.at, ".debug_", strlen(".debug_")) != 0)
     *map_slot(scratch, &mention.section->symbols, &mention.offset, sizeof mention.offset) =
-        without_dots(scratch, mention.plus);
+        without_dots(&assembler->dwarf->arena, mention.plus);
   uint64_t value = 0;
   memcpy(&value, mention.section->bytes.at + mention.offset, mention.size);
   value += (uint64_t)(plus ? *plus : 0) - (minus ? *minus : 0);

@@ -3,14 +3,15 @@
 #include <limits.h>
 #include <lz4.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/bits.h"
 
 #define FATBIN_MAGIC 0xba55ed50
 enum { LINKED_VERSION = 1, ALIGNMENT = 8, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
+enum { BEST_ZSTD_RATIO = (128 << 10) / 4, BEST_LZ4_RATIO = 255 };
 
 typedef struct Header {
   uint32_t magic;
@@ -38,9 +39,7 @@ size_t fatbin_size(const void *bytes, size_t available) {
   return header.size <= available - header.header_size ? header.header_size + header.size : 0;
 }
 
-static bool damaged(Error *error, const char *why) {
-  return error_set(error, ERROR_MALFORMED, "the embedded device code is damaged: %s. Build the program again", why);
-}
+#define DAMAGED(why) ERROR_MALFORMED, "the embedded device code is damaged: " why ". Build the program again"
 
 static bool read_entry(const char *at, size_t available, Entry *entry) {
   if (available < sizeof *entry) return false;
@@ -57,9 +56,11 @@ bool fatbin_next(const void *bytes, FatbinEntry *entry, Error *error) {
   const char *at = (const char *)bytes + offset;
   error->kind = ERROR_NONE;
   if (offset >= size) return false;
-  if (!read_entry(at, size - offset, &stored)) return damaged(error, "an entry does not fit in its fat binary");
+  if (!read_entry(at, size - offset, &stored))
+    return error_set(error, DAMAGED("an entry does not fit in its fat binary"));
   *entry = (FatbinEntry){stored.kind,
                          stored.architecture,
+                         .header = at,
                          .payload = at + stored.header_size,
                          .stored_size = stored.payload_size,
                          .size = stored.payload_size,
@@ -73,30 +74,25 @@ bool fatbin_next(const void *bytes, FatbinEntry *entry, Error *error) {
   entry->name = at + sizeof stored;
   if (stored.version != LINKED_VERSION)
     return error_set(error, ERROR_MALFORMED, "another version of Heddle linked this device code. Link it again");
-  return memchr(entry->name, '\0', stored.header_size - sizeof stored) || damaged(error, "an entry has no name");
+  return memchr(entry->name, '\0', stored.header_size - sizeof stored) ||
+         error_set(error, DAMAGED("an entry has no name"));
 }
 
-static bool decompress(const FatbinEntry *entry, char *bytes) {
+// A size that so few bytes cannot unpack to is damage, and must not pass for a lack of memory.
+static char *decompress(Arena *arena, const FatbinEntry *entry) {
   size_t size = entry->size, stored = entry->stored_size;
-  if (entry->compression & FLAG_ZSTD) return ZSTD_decompress(bytes, size, entry->payload, stored) == size;
-  return stored <= INT_MAX && LZ4_decompress_safe(entry->payload, bytes, (int)stored, (int)size) == (int)size;
+  bool is_zstd = entry->compression & FLAG_ZSTD;
+  if (size > INT_MAX || stored > INT_MAX || size > stored * (is_zstd ? BEST_ZSTD_RATIO : BEST_LZ4_RATIO)) return NULL;
+  char *bytes = NEW_ARRAY(arena, char, size + 1);
+  if (!is_zstd) return LZ4_decompress_safe(entry->payload, bytes, (int)stored, (int)size) == (int)size ? bytes : NULL;
+  size_t result = ZSTD_decompress(bytes, size, entry->payload, stored);
+  if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) fail(ERROR_NO_MEMORY, "out of memory");
+  return result == size ? bytes : NULL;
 }
 
-char *fatbin_unpack(const FatbinEntry *entry, Error *error) {
-  char *bytes = entry->size <= INT_MAX ? malloc(entry->size + 1) : NULL;
-  if (!bytes) {
-    if (entry->size > INT_MAX) damaged(error, "an entry claims to be over 2 GB");
-    else error_set(error, ERROR_NO_MEMORY, "out of memory");
-    return NULL;
-  }
-  if (!entry->compression) {
-    memcpy(bytes, entry->payload, entry->size);
-  } else if (!decompress(entry, bytes)) {
-    free(bytes);
-    damaged(error, "an entry does not decompress");
-    return NULL;
-  }
-  bytes[entry->size] = '\0';
+char *fatbin_unpack(Arena *arena, const FatbinEntry *entry) {
+  char *bytes = entry->compression ? decompress(arena, entry) : arena_copy(arena, entry->payload, entry->size);
+  if (!bytes) fail(DAMAGED("an entry does not decompress"));
   return bytes;
 }
 
@@ -111,21 +107,14 @@ static bool suits_better(unsigned candidate, unsigned best, unsigned capability)
   return best > capability ? candidate < best : candidate > best && candidate <= capability;
 }
 
-char *fatbin_extract_ptx(const void *bytes, size_t size, unsigned capability, size_t *text_size, Error *error) {
-  FatbinEntry entry = {0}, best = {0};
+bool fatbin_choose_ptx(const void *bytes, unsigned capability, FatbinEntry *best, Error *error) {
   unsigned wanted = capability;
-  if (!fatbin_size(bytes, size)) {
-    damaged(error, "it is not a whole fat binary");
-    return NULL;
-  }
-  while (fatbin_next(bytes, &entry, error)) {
+  *best = (FatbinEntry){0};
+  for (FatbinEntry entry = {0}; fatbin_next(bytes, &entry, error);) {
     if (entry.kind != FATBIN_PTX) wanted = entry.architecture ? entry.architecture : wanted;
-    else if (!best.payload || suits_better(entry.architecture, best.architecture, capability)) best = entry;
+    else if (!best->payload || suits_better(entry.architecture, best->architecture, capability)) *best = entry;
   }
-  if (!error->kind && !best.payload) fatbin_lacks_ptx(error, wanted);
-  char *text = best.payload && !error->kind ? fatbin_unpack(&best, error) : NULL;
-  if (text) *text_size = strlen(text);
-  return text;
+  return !error->kind && (best->payload || fatbin_lacks_ptx(error, wanted));
 }
 
 size_t fatbin_write_header(char *to, size_t entry_bytes) {

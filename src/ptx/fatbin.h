@@ -3,16 +3,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/arena.h"
 
 // Returns the size of the fatbin at `bytes`, header included, or 0 if no whole one lies within `available`
 // bytes. Pass SIZE_MAX for a fatbin that a running program registered, whose extent only its header gives.
 size_t fatbin_size(const void *bytes, size_t available);
-
-// Returns the PTX that suits a device of compute capability `capability` (80 for 8.0): the newest that is not
-// newer than the device, or else the oldest. It is decompressed and NUL-terminated, and the caller frees it.
-// Returns NULL on an error; its kind is ERROR_NOT_FOUND, and it names the flag to add, if there is no PTX.
-char *fatbin_extract_ptx(const void *bytes, size_t size, unsigned capability, size_t *text_size, Error *error);
 
 typedef enum FatbinKind {
   FATBIN_PTX = 1,
@@ -25,7 +20,7 @@ typedef enum FatbinKind {
 typedef struct FatbinEntry {
   unsigned kind, architecture;
   const char *name; // Of FATBIN_LINKED_PTX only.
-  const char *payload;
+  const char *header, *payload;
   size_t stored_size, size, next;
   uint64_t compression;
 } FatbinEntry;
@@ -34,8 +29,13 @@ typedef struct FatbinEntry {
 // unless the fatbin is damaged.
 bool fatbin_next(const void *bytes, FatbinEntry *entry, Error *error);
 
-// Returns `entry->size` bytes and a NUL, for the caller to free, or NULL on an error.
-char *fatbin_unpack(const FatbinEntry *entry, Error *error);
+// Finds the PTX in a whole fatbin that suits a device of compute capability `capability` (80 for 8.0): the newest that
+// is not newer than the device, or else the oldest. If there is none, the error is ERROR_NOT_FOUND and names the flag
+// to add.
+bool fatbin_choose_ptx(const void *bytes, unsigned capability, FatbinEntry *best, Error *error);
+
+// Returns `entry->size` bytes and a NUL. The caller has seen that the size is within its limits. May `fail`.
+char *fatbin_unpack(Arena *arena, const FatbinEntry *entry);
 
 // Sets the error for device code that has only machine code for `architecture`, and returns false.
 bool fatbin_lacks_ptx(Error *error, unsigned architecture);

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bits.h"
+#include "base/input_limits.h"
+
 enum { MOST_INLINED = 64 };
 
 typedef struct Writer {
@@ -11,7 +14,8 @@ typedef struct Writer {
   const Map *places;
   VEC(char) text, files, names;
   Map file_numbers, named;
-  bool has_place; // The latest directive of this function named one.
+  uint64_t allowance; // Tables may ask for any amount of text. Past this much, the rest gets no places.
+  bool has_place;     // The latest directive of this function named one.
 } Writer;
 
 #define PUT(writer, part, ...)                                                                                         \
@@ -56,11 +60,21 @@ Text kept_text_take(Text *rest) {
   static const char header[] = "\0.version";
   const char *end = rest->at + rest->size, *first = memmem(rest->at, rest->size, header + 1, sizeof header - 2);
   const char *second = first ? memmem(first, end - first, header, sizeof header - 1) : NULL;
-  Text taken = {rest->at, second ? (size_t)(second + 1 - rest->at) : rest->size};
-  size_t period = second ? (size_t)(second + 1 - first) : rest->size;
-  bool repeats = memcmp(rest->at, rest->at + period, rest->size - period) == 0;
-  *rest = repeats ? (Text){end, 0} : (Text){second + 1, end - second - 1};
+  const char *next = second ? second + 1 : end;
+  Text taken = {rest->at, next - rest->at};
+  while (next < end) {
+    second = memmem(next, end - next, header, sizeof header - 1);
+    size_t size = (second ? second + 1 : end) - next, period = taken.at + taken.size - first;
+    // What comes before a text's header counts as the end of the one before, so the last copy may be shorter.
+    if ((second ? size != period : size > period) || memcmp(first, next, size) != 0) break;
+    next += size;
+  }
+  *rest = (Text){next, end - next};
   return taken;
+}
+
+static bool has_room(const Writer *writer) {
+  return (uint64_t)writer->text.count + writer->files.count + writer->names.count < writer->allowance;
 }
 
 static unsigned file_number(Writer *writer, const char *path) {
@@ -90,6 +104,7 @@ static void put_place(Writer *writer, const LineRow *place, unsigned depth) {
   const LineRow *call = place->call && depth < MOST_INLINED ? &writer->lines->source.at[place->call - 1] : NULL;
   if (call && !call->file) call = NULL;
   if (call) put_place(writer, call, depth + 1);
+  if (!has_room(writer)) return;
   PUT(writer, text, ".loc %u %u 0", file_number(writer, place->file), place->line);
   if (call) {
     put_function_name(writer, place->function);
@@ -103,7 +118,7 @@ static void put_stretch_place(Writer *writer, const char *at, const char *end, u
   const LineRow *place = NULL;
   for (; !place && at < end && *at; at += strnlen(at, end - at) + 1, line++)
     place = map_get(writer->places, &line, sizeof line);
-  if (place) put_place(writer, place, 0);
+  if (place && has_room(writer)) put_place(writer, place, 0);
   else if (writer->has_place) PUT(writer, text, ".loc 0 0 0 ");
   writer->has_place = place;
 }
@@ -126,6 +141,7 @@ static void follow(Syntax *syntax, char next) {
 
 Text kept_text_restore(Arena *arena, const KeptLines *lines, const char *name, Text kept) {
   Writer writer = {.arena = arena, .lines = lines, .places = map_get(&lines->places, name, strlen(name))};
+  writer.allowance = min_u64((uint64_t)kept.size * LIMIT_DEBUG_EXPANSION, (uint64_t)LIMIT_CODE_MEGABYTES << 19);
   Syntax syntax = {0};
   uint32_t line = 1;
   for (const char *at = kept.at, *end = at + kept.size; at < end; line += !*at++) {

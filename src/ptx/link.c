@@ -1,5 +1,4 @@
 // Makes one module of several texts. The parser resolves their names; see parse/linkage.c.
-#include <limits.h>
 #include <stdlib.h>
 
 #include "ptx/grid_library.h"
@@ -9,6 +8,7 @@ typedef struct Link {
   Parser parser;
   const PtxText *texts;
   size_t count;
+  Map origins; // How many of the texts have each.
 } Link;
 
 bool ptx_is_device_runtime(PtxText text) {
@@ -17,22 +17,30 @@ bool ptx_is_device_runtime(PtxText text) {
 }
 
 static PtxSyntax *new_syntax(Arena *arena, PtxText text, const char *origin) {
-  if (text.size > INT_MAX) fail(ERROR_UNSUPPORTED, "%s: PTX of over 2 GB is too large. Split the module", origin);
   if (text.size >= 3 && !memcmp(text.at, "\xef\xbb\xbf", 3)) text.at += 3, text.size -= 3;
   while (text.size && !text.at[text.size - 1]) text.size--;
   PtxSyntax *syntax = NEW(arena, PtxSyntax);
-  const char *kept = arena_copy(arena, text.at, text.size);
-  syntax->source = (PtxSource){origin, kept, kept + text.size, NULL};
+  syntax->source = ptx_source_copy(arena, origin, text.at, text.size);
   return syntax;
+}
+
+static void survey_texts(Link *link) {
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < link->count; i++) {
+    const PtxText *text = &link->texts[i];
+    if ((bytes += text->size) > (uint64_t)LIMIT_CODE_MEGABYTES << 20)
+      fail(ERROR_MALFORMED, "%s makes more PTX than Heddle's limit of %d MB. Split the module", text->origin,
+           LIMIT_CODE_MEGABYTES);
+    void **count = map_slot(&link->parser.scratch, &link->origins, text->origin, strlen(text->origin));
+    *count = (void *)((uintptr_t)*count + 1);
+  }
 }
 
 // Texts from one file are told apart by number.
 static const char *name_text(const Link *link, size_t index, unsigned number) {
   const char *origin = link->texts[index].origin;
-  for (size_t i = 0; i < link->count; i++)
-    if (i != index && !strcmp(link->texts[i].origin, origin))
-      return arena_format(link->parser.arena, "%s (module %u)", origin, number);
-  return arena_copy(link->parser.arena, origin, strlen(origin));
+  bool is_alone = (uintptr_t)map_get(&link->origins, origin, strlen(origin)) == 1;
+  return arena_format(link->parser.arena, is_alone ? "%s" : "%s (module %u)", origin, number);
 }
 
 static void add_text(Parser *parser, PtxSyntax *syntax) {
@@ -59,20 +67,25 @@ static const char *distinct_name(Parser *parser, const char *name, const PtxFunc
   return same ? name : arena_format(parser->arena, "%s.%u", name, position);
 }
 
-static void spread_missing(PtxModule *module) {
+static void spread_missing(Parser *parser) {
+  typedef VEC(PtxVariable *) Variables;
+  PtxModule *module = parser->module;
   PtxVariable *variables = module->variables.at;
-  for (bool changed = true; changed;) {
-    changed = false;
-    VEC_EACH (variable, &module->variables) {
-      const char *missing = variable.external ? variable.name : NULL;
-      for (uint32_t i = 0; !missing && i < variable.relocations.count; i++)
-        missing = variables[variable.relocations.at[i].variable].missing;
-      if (!missing || variable.missing) continue;
-      variables[variable_index].missing = missing;
-      variables[variable_index].relocations.count = 0;
-      changed = true;
-    }
+  Variables lacking = {0}, *users = NEW_ARRAY(&parser->scratch, Variables, module->variables.count);
+  VEC_EACH (variable, &module->variables) {
+    VEC_EACH (relocation, &variable.relocations)
+      VEC_PUSH(&parser->scratch, &users[relocation.variable], &variables[variable_index]);
+    if (!variable.external) continue;
+    variables[variable_index].missing = variable.name;
+    VEC_PUSH(&parser->scratch, &lacking, &variables[variable_index]);
   }
+  VEC_EACH (variable, &lacking)
+    VEC_EACH (user, &users[variable - variables]) {
+      if (user->missing) continue;
+      user->missing = variable->missing;
+      user->relocations.count = 0;
+      VEC_PUSH(&parser->scratch, &lacking, user);
+    }
 }
 
 static bool needs_grid_library(const PtxModule *module) {
@@ -86,6 +99,7 @@ static void link_texts(void *argument) {
   Parser *parser = &link->parser;
   PtxModule *module = parser->module;
   unsigned number = 0;
+  survey_texts(link);
   for (size_t i = 0; i < link->count; i++)
     if (!ptx_is_device_runtime(link->texts[i]))
       add_text(parser, new_syntax(parser->arena, link->texts[i], name_text(link, i, ++number)));
@@ -96,7 +110,7 @@ static void link_texts(void *argument) {
 
   VEC_EACH (function, &module->functions)
     if (function->alias_of) function->alias_of->address_taken |= function->address_taken;
-  spread_missing(module);
+  spread_missing(parser);
   if (number < 2) return;
   VEC_EACH (variable, &module->variables)
     module->variables.at[variable_index].name = distinct_name(parser, variable.name, NULL, variable_index);
@@ -111,7 +125,7 @@ PtxModule *ptx_link_member(PtxFamily *family, const PtxText *texts, size_t count
     return NULL;
   }
   module->family = family;
-  Link link = {{.module = module, .arena = &module->arena}, texts, count};
+  Link link = {{.module = module, .arena = &module->arena}, .texts = texts, .count = count};
   bool done = attempt(error, link_texts, &link);
   arena_release(&link.parser.scratch);
   if (done) return module;

@@ -84,6 +84,10 @@ const DebugInfo *ptx_debug_info(const struct PtxFunction *function, Error *error
 
 void ptx_destroy(PtxModule *module);
 
+// Looks for the wrong names and operands that only lowering finds, in each function that a kernel may call, once.
+// What Heddle merely lacks is left to fail the kernels that reach it.
+bool ptx_check(const PtxModule *module, Error *error);
+
 // Returns the kernel and all that it may call, ready for `ir_optimise`, or NULL on an error.
 // The result does not point into `module`, and the caller destroys it.
 IrModule *ptx_lower(const PtxModule *module, const PtxKernel *kernel, Error *error);

@@ -7,6 +7,21 @@
 
 // How much of a long line is shown on each side of the caret.
 enum { CONTEXT = 70, SHOWN_NAME_BYTES = 200 };
+enum { STRETCH_BYTES = 4096 };
+
+static uint32_t count_lines(const char *at, const char *end) {
+  uint32_t count = 0;
+  for (; (at = memchr(at, '\n', (size_t)(end - at))); at++) count++;
+  return count;
+}
+
+PtxSource ptx_source_copy(Arena *arena, const char *origin, const char *text, size_t size) {
+  const char *kept = arena_copy(arena, text, size);
+  uint32_t *lines = NEW_ARRAY(arena, uint32_t, size / STRETCH_BYTES + 1);
+  for (size_t i = 1; i <= size / STRETCH_BYTES; i++)
+    lines[i] = lines[i - 1] + count_lines(kept + (i - 1) * STRETCH_BYTES, kept + i * STRETCH_BYTES);
+  return (PtxSource){origin, kept, kept + size, lines, NULL};
+}
 
 int text_find(Text text, const char *words) {
   for (int position = 0; *words; position++) {
@@ -21,13 +36,15 @@ const char *text_demangle(Arena *arena, Text name) {
   return arena_format(arena, "%.*s", SHOWN_NAME_BYTES, readable_name(arena_copy(arena, name.at, name.size)).text);
 }
 
+static bool holds(const PtxSource *source, const char *at) {
+  return (uintptr_t)at - (uintptr_t)source->text <= (uintptr_t)(source->end - source->text);
+}
+
 PtxLine ptx_line_at(const PtxSource *source, const char *at) {
-  while (source->next && (uintptr_t)at - (uintptr_t)source->text > (uintptr_t)(source->end - source->text))
-    source = source->next;
-  PtxLine line = {source, source->text, 1};
-  for (const char *newline; (newline = memchr(line.start, '\n', (size_t)(at - line.start))); line.number++)
-    line.start = newline + 1;
-  return line;
+  while (source->next && !holds(source, at)) source = source->next;
+  if (!holds(source, at)) return (PtxLine){source, 0};
+  size_t stretch = (size_t)(at - source->text) / STRETCH_BYTES;
+  return (PtxLine){source, 1 + source->lines_before[stretch] + count_lines(source->text + stretch * STRETCH_BYTES, at)};
 }
 
 void ptx_fail_at(const PtxSource *source, const char *at, ErrorKind kind, const char *format, ...) {
@@ -38,8 +55,9 @@ void ptx_fail_at(const PtxSource *source, const char *at, ErrorKind kind, const 
   va_end(values);
 
   PtxLine line = ptx_line_at(source, at);
-  const char *start = line.start;
-  if (at - start > CONTEXT) start = at - CONTEXT;
+  if (!line.number) fail(kind, "%s: %s", source->origin, message);
+  const char *start = at;
+  while (start > line.source->text && at - start < CONTEXT && start[-1] != '\n') start--;
   while (start < at && (*start == ' ' || *start == '\t')) start++;
 
   char shown[2 * CONTEXT];

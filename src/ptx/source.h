@@ -8,8 +8,12 @@
 typedef struct PtxSource {
   const char *origin;
   const char *text, *end;       // `end` points at a NUL.
+  const uint32_t *lines_before; // Each stretch of the text, so that no message has to count them all.
   const struct PtxSource *next; // The module's next text.
 } PtxSource;
+
+// Keeps `origin`. May `fail`.
+PtxSource ptx_source_copy(Arena *arena, const char *origin, const char *text, size_t size);
 
 // A piece of the source. It has no terminator.
 typedef struct Text {
@@ -32,11 +36,10 @@ const char *text_demangle(Arena *arena, Text name);
 
 typedef struct PtxLine {
   const PtxSource *source;
-  const char *start;
   unsigned number;
 } PtxLine;
 
-// `at` lies in `source`, or in a text that follows it.
+// `at` lies in `source`, or in a text that follows it. If it is in another module of the family, the number is 0.
 PtxLine ptx_line_at(const PtxSource *source, const char *at);
 
 // Fails with "origin:line: message", then the line that holds `at`, and a caret under that.

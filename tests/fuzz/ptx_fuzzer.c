@@ -1,9 +1,10 @@
 // PTX texts, with a form feed between them. They are linked, and each kernel is prepared in every form.
 // LINKS: heddle-ptx heddle-interp
-// OPTIONS: -max_len=6000 -only_ascii=1
+// OPTIONS: -max_len=5000 -mutate_depth=3 -entropic_scale_per_exec_time=1
 #include <string.h>
 
 #include "kernels.h"
+#include "mutate_tokens.h"
 
 enum { MOST_TEXTS = 4 };
 
@@ -21,6 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_check_refusal(&error);
     return 0;
   }
+  if (module->kernels.count > 1 && !ptx_check(module, &error)) fuzz_check_refusal(&error);
   for (uint32_t i = 0; i < module->kernels.count; i++) {
     const PtxKernel *kernel = &module->kernels.at[i];
     if (!prepare(module, kernel, ptx_lower, (IrOptions){0})) continue;

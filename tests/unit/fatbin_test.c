@@ -36,17 +36,26 @@ static void add(unsigned kind, unsigned architecture, unsigned flags, const char
 }
 
 static void expect_text(unsigned capability, const char *expected) {
-  size_t length = 0;
-  char *text = fatbin_extract_ptx(image, size, capability, &length, &(Error){0});
-  assert_string_equal(text ? text : "", expected);
-  assert_int_equal(length, strlen(expected));
-  free(text);
+  Arena arena = {0};
+  FatbinEntry best;
+  assert_true(fatbin_choose_ptx(image, capability, &best, &(Error){0}));
+  assert_string_equal(fatbin_unpack(&arena, &best), expected);
+  arena_release(&arena);
+}
+
+static void extract(void *arena) {
+  Error error;
+  FatbinEntry best;
+  if (!fatbin_choose_ptx(image, 80, &best, &error)) fail(error.kind, "%s", error.message);
+  fatbin_unpack(arena, &best);
 }
 
 static void expect_error(ErrorKind kind, const char *part) {
+  Arena arena = {0};
   Error error = {0};
-  assert_null(fatbin_extract_ptx(image, size, 80, &(size_t){0}, &error));
+  assert_false(attempt(&error, extract, &arena));
   assert_error(&error, kind, part);
+  arena_release(&arena);
 }
 
 static void picks_and_decompresses(void **state) {

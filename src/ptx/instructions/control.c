@@ -24,6 +24,7 @@ static void lower_brx(Lowering *l) {
   ptx_need_choice(l, ".idx");
   ptx_take(l, ".uni");
   const PtxOperand *targets = ptx_need_symbol(l, ptx_operand(l, 1), SYMBOL_TARGETS, "a list of targets")->targets;
+  ptx_expand(l, targets->count);
   PtxCase *cases = NEW_ARRAY(&l->scratch, PtxCase, targets->count);
   for (uint32_t i = 0; i < targets->count; i++) cases[i] = (PtxCase){i, label(l, &targets->elements[i])};
   IrInst *index = ptx_source_as(l, 0, PTX_U32);

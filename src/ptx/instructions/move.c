@@ -72,6 +72,7 @@ static IrInst *in_constant_variable(Lowering *l, IrInst *address) {
   IrInst *found = ir_int(b, IR_I1, 0);
   VEC_EACH (variable, &l->module->variables) {
     if (variable.space != IR_SPACE_CONSTANT || variable.external) continue;
+    ptx_expand(l, 1);
     IrInst *start = ir_emit(b, IR_SYMBOL, IR_I64, 0, NULL);
     start->index = l->first_symbol + variable_index;
     found = ir_binary(b, IR_OR, found, lies_within(b, address, start, variable.size));

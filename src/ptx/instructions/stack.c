@@ -30,10 +30,10 @@ static void write_base(const Lowering *l, IrBuilder *b, IrInst *base) {
   ir_store(b, IR_SPACE_LOCAL, area(l, b), 0, 1, &base);
 }
 
-static void add_area(const Lowering *l) {
+static void add_area(Lowering *l) {
+  if (l->has_alloca_area) return;
+  l->has_alloca_area = true;
   IrFunction *kernel = ir_kernel(l->ir);
-  VEC_EACH (object, &kernel->objects)
-    if (object->dynamic) return;
   ir_add_object(
       kernel,
       (IrObject){.name = "alloca", .space = IR_SPACE_LOCAL, .size = AREA_BYTES, .alignment = 1, .dynamic = true});

@@ -4,8 +4,6 @@
 
 #include "ptx/lower/lowering.h"
 
-enum { MAX_PARAMETER_BYTES = 1 << 20 };
-
 typedef struct Chunks {
   IrType type;
   uint32_t count;
@@ -24,16 +22,38 @@ static Convention convention_of(const PtxFunction *function) {
 static Chunks chunks_of(const Lowering *l, Convention convention, const PtxSymbol *formal) {
   if (formal->kind == SYMBOL_REGISTER)
     return (Chunks){ir_int_type(ptx_types[formal->type].bits), ptx_register_elements(formal)};
-  if (formal->unsized || formal->size > MAX_PARAMETER_BYTES) ptx_unsupported(l, formal->name);
+  if (formal->unsized) ptx_unsupported(l, formal->name);
   uint32_t words = (uint32_t)align_up(formal->size, 4) / 4;
   if (words % 2 == 0 && (convention.indirect || formal->alignment >= 8)) return (Chunks){IR_I64, words / 2};
   return (Chunks){IR_I32, words};
 }
 
+static uint32_t count_chunks(const Lowering *l, Convention convention, const PtxSymbols *formals) {
+  uint64_t bytes = 0;
+  uint32_t count = 0;
+  VEC_EACH (formal, formals) {
+    if ((bytes += formal->size) > LIMIT_PARAMETER_KILOBYTES << 10)
+      ptx_malformed(l, formal->name, "this passes Heddle's limit of %d KB of parameters; pass a pointer to them",
+                    LIMIT_PARAMETER_KILOBYTES);
+    count += chunks_of(l, convention, formal).count;
+  }
+  return count;
+}
+
+static void expand(Lowering *l, Convention convention, const PtxSymbols *formals) {
+  ptx_expand(l, max_u64(count_chunks(l, convention, formals), formals->count));
+}
+
+static void expand_call(Lowering *l, Convention convention) {
+  expand(l, convention, &convention.signature->parameters);
+  expand(l, convention, &convention.signature->results);
+}
+
 static IrTypes types_of(const Lowering *l, Arena *arena, Convention convention, const PtxSymbols *formals) {
-  IrTypes types = {0};
+  IrTypes types = {.capacity = count_chunks(l, convention, formals)};
+  types.at = NEW_ARRAY(arena, IrType, types.capacity);
   VEC_EACH (formal, formals)
-    for (Chunks chunks = chunks_of(l, convention, formal); chunks.count--;) VEC_PUSH(arena, &types, chunks.type);
+    for (Chunks chunks = chunks_of(l, convention, formal); chunks.count--;) types.at[types.count++] = chunks.type;
   return types;
 }
 
@@ -113,6 +133,7 @@ void ptx_receive_arguments(Lowering *l) {
 
 void ptx_return(Lowering *l) {
   IrInsts values = {0};
+  expand(l, convention_of(l->function), &l->function->signature.results);
   VEC_EACH (formal, &l->function->signature.results) {
     if (formal->kind == SYMBOL_OPAQUE) ptx_unsupported(l, formal->name);
     pack(l, formal, chunks_of(l, convention_of(l->function), formal), &values);
@@ -122,7 +143,8 @@ void ptx_return(Lowering *l) {
 }
 
 static bool can_call(Lowering *l, const PtxFunction *function) {
-  return function->defined || ptx_provides(l, function->name, shape_of(l, convention_of(function)));
+  return function->defined ||
+         (ptx_is_provided(function->name) && ptx_provides(l, function->name, shape_of(l, convention_of(function))));
 }
 
 static void call_directly(Lowering *l, IrBuilder *builder, const PtxFunction *function, IrInsts arguments,
@@ -160,6 +182,20 @@ static Candidates candidates_of(Lowering *l) {
   return candidates;
 }
 
+static Candidates candidates_shaped(Lowering *l, const char *shape) {
+  Candidates all = l->targets.count ? (Candidates){0} : candidates_of(l);
+  map_slot(&l->scratch, &l->targets, "", 0); // So that it is made only once, even if it is empty.
+  VEC_EACH (candidate, &all) {
+    expand_call(l, convention_of(resolve(candidate)));
+    const char *own = shape_of(l, convention_of(resolve(candidate)));
+    Candidates **alike = (Candidates **)map_slot(&l->scratch, &l->targets, own, strlen(own));
+    if (!*alike) *alike = NEW(&l->scratch, Candidates);
+    VEC_PUSH(&l->scratch, *alike, candidate);
+  }
+  const Candidates *found = map_get(&l->targets, shape, strlen(shape));
+  return found ? *found : (Candidates){0};
+}
+
 // The dispatcher's last parameter is the pointer.
 static IrFunction *dispatcher(Lowering *l, Convention convention) {
   const char *shape = shape_of(l, convention);
@@ -174,10 +210,9 @@ static IrFunction *dispatcher(Lowering *l, Convention convention) {
   IrInst *pointer = ir_argument(&entry, IR_I64), **results = new_values(l, function->results.count);
 
   VEC(PtxCase) cases = {0};
-  Candidates candidates = candidates_of(l);
+  Candidates candidates = ptx_was_checked(l, shape, strlen(shape)) ? (Candidates){0} : candidates_shaped(l, shape);
   VEC_EACH (candidate, &candidates) {
     const PtxFunction *target = resolve(candidate);
-    if (strcmp(shape_of(l, convention_of(target)), shape) != 0) continue;
     IrBuilder arm = {.function = function, .block = ir_add_block(function)};
     VEC_PUSH(&l->scratch, &cases, (PtxCase){candidate->pointer, arm.block});
     call_directly(l, &arm, target, arguments, results);
@@ -264,8 +299,9 @@ void ptx_call(Lowering *l) {
     ptx_malformed(l, target->text, "the function has %u parameters and %u results", signature->parameters.count,
                   signature->results.count);
 
+  expand_call(l, convention);
   IrInsts arguments = pass_arguments(l, convention, inputs);
-  IrInst **results = new_values(l, types_of(l, &l->scratch, convention, &signature->results).count);
+  IrInst **results = new_values(l, count_chunks(l, convention, &signature->results));
   if (function) {
     if (!function->defined) ptx_list_provided(l, function->name);
     call_directly(l, l->builder, function, arguments, results);

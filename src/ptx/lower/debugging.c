@@ -6,7 +6,7 @@ static void assign_scopes(Lowering *l, const DebugScope *scope) {
     if (child->tag == DW_TAG_subprogram) continue;
     uint32_t at, end;
     VEC_EACH (range, &child->ranges)
-      if (ptx_find_range(l, range, &at, &end))
+      if (ptx_claim_range(l, range, &at, &end))
         while (at < end) l->scopes[at++] = child;
     assign_scopes(l, child);
   }

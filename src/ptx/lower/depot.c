@@ -8,16 +8,21 @@
 
 #include "ptx/lower/lowering.h"
 
-enum {
-  TAKEN = 1,  // The address of this byte is taken.
-  EDGE = 2,   // A variable starts or ends here.
-  INSIDE = 4, // A variable or an access covers both this byte and the one before.
-};
+// What is known of an offset in the depot.
+typedef struct Mark {
+  uint64_t at;
+  bool taken; // Its address is.
+  bool edge;  // A variable starts or ends here.
+  int inside; // From here on, so many more variables and accesses cover both a byte and the one before it.
+} Mark;
 
 typedef struct Slot {
-  const DebugVariable *variable;
   uint64_t start, end; // Equal if the size is not known.
+  const DebugVariable *variable;
+  uint32_t order;
 } Slot;
+
+typedef VEC(Slot) Slots;
 
 typedef struct Piece {
   uint32_t start;
@@ -28,8 +33,9 @@ typedef struct Depot {
   const PtxSymbol *symbol, *local, *generic;
   const PtxStatement *prologue[2];
   bool optimised; // So objects that are never alive together may share their bytes.
-  uint8_t *marks; // For each offset, and for the end.
-  VEC(Slot) slots;
+  bool is_used;
+  VEC(Mark) marks;
+  Slots slots; // By their starts.
   VEC(Piece) pieces;
 } Depot;
 
@@ -98,8 +104,10 @@ static Use use_of(const PtxStatement *statement) {
   return (Use){0};
 }
 
-static void cover(Depot *depot, uint64_t start, uint64_t end) {
-  for (uint64_t at = start + 1; at < min_u64(end, depot->symbol->size); at++) depot->marks[at] |= INSIDE;
+static void cover(Lowering *l, Depot *depot, uint64_t start, uint64_t end) {
+  if (start + 1 >= end) return;
+  VEC_PUSH(&l->scratch, &depot->marks, (Mark){start + 1, .inside = 1});
+  VEC_PUSH(&l->scratch, &depot->marks, (Mark){end, .inside = -1});
 }
 
 static bool mark_uses(Lowering *l, Depot *depot) {
@@ -114,23 +122,44 @@ static bool mark_uses(Lowering *l, Depot *depot) {
       return false;
     const PtxSymbol *base = named(statement, use.base);
     if (!base || (base != depot->local && base != depot->generic)) return false;
-    if (!depot->marks) depot->marks = NEW_ARRAY(&l->scratch, uint8_t, symbol->size + 1);
+    depot->is_used = true;
     depot->optimised |= base == depot->local;
     if ((uint64_t)use.offset >= symbol->size) {
       if (!use.bytes) return false;
     } else if (use.bytes) {
-      cover(depot, (uint64_t)use.offset, (uint64_t)use.offset + use.bytes);
+      cover(l, depot, (uint64_t)use.offset, (uint64_t)use.offset + use.bytes);
     } else {
-      depot->marks[use.offset] |= TAKEN;
+      VEC_PUSH(&l->scratch, &depot->marks, (Mark){(uint64_t)use.offset, .taken = true});
     }
   }
-  return depot->marks;
+  return depot->is_used;
 }
 
-static void drop_slots(Depot *depot, uint64_t start, uint64_t end) {
-  for (uint32_t i = depot->slots.count; i-- > 0;)
-    if (depot->slots.at[i].start >= start && depot->slots.at[i].start < end)
-      depot->slots.at[i] = VEC_POP(&depot->slots);
+static int compare_slots(const void *left, const void *right) {
+  const Slot *a = left, *b = right;
+  return a->start != b->start ? (a->start < b->start ? -1 : 1) : (a->order > b->order) - (a->order < b->order);
+}
+
+static int compare_marks(const void *left, const void *right) {
+  const Mark *a = left, *b = right;
+  return (a->at > b->at) - (a->at < b->at);
+}
+
+static void sort_slots(Slots slots) {
+  if (slots.count) qsort(slots.at, slots.count, sizeof(Slot), compare_slots);
+}
+
+// Drops the slots that start within any of the spans.
+static void drop_slots(Slots *slots, Slots spans) {
+  sort_slots(*slots);
+  sort_slots(spans);
+  uint64_t reach = 0;
+  uint32_t kept = 0, next = 0;
+  VEC_EACH (slot, slots) {
+    while (next < spans.count && spans.at[next].start <= slot.start) reach = max_u64(reach, spans.at[next++].end);
+    if (slot.start >= reach) slots->at[kept++] = slot;
+  }
+  slots->count = kept;
 }
 
 // clang describes structured bindings, but not the object that they are parts of. When that is at offset 0, they look
@@ -139,8 +168,13 @@ static uint64_t last_possible_binding(const Depot *depot, const DebugVariable *f
   const DebugType *type = debug_plain_type(first->type);
   bool is_array = type && type->tag == DW_TAG_array_type;
   if (first->parameter || !first->scope->producer || !strstr(first->scope->producer, "clang")) return 0;
-  uint64_t limit = 1, last = 0;
-  while (limit < depot->symbol->size && !(depot->marks[limit] & TAKEN)) limit++;
+  uint64_t limit = depot->symbol->size, last = 0;
+  bool is_taken = false;
+  VEC_EACH (mark, &depot->marks) {
+    is_taken |= mark.taken && !mark.at;
+    if (mark.taken && mark.at) limit = min_u64(limit, mark.at);
+  }
+  if (!is_taken) return 0;
   VEC_EACH (slot, &depot->slots)
     if (slot.start < limit && slot.variable->scope == first->scope &&
         (!is_array || slot.variable->position.line == first->position.line))
@@ -155,31 +189,50 @@ static void find_slots(Lowering *l, Depot *depot) {
     const DebugLocation *at = variable->locations.at;
     if (variable->locations.count != 1 || at->indirect || at->piece_size || at->offset >= depot->symbol->size) continue;
     uint64_t size = variable->type ? min_u64(variable->type->size, depot->symbol->size - at->offset) : 0;
-    VEC_PUSH(&l->scratch, &depot->slots, (Slot){variable, at->offset, at->offset + size});
+    VEC_PUSH(&l->scratch, &depot->slots, (Slot){at->offset, at->offset + size, variable, variable_index});
     if (!at->offset) first = variable;
   }
-  uint64_t last = first && depot->marks[0] & TAKEN ? last_possible_binding(depot, first) : 0;
-  if (last) drop_slots(depot, 0, last + 1);
+  Slots wholes = {0};
+  uint64_t last = first ? last_possible_binding(depot, first) : 0;
+  if (last) VEC_PUSH(&l->scratch, &wholes, (Slot){.end = last + 1});
   VEC_EACH (variable, &variables) {
     const DebugLocation *at = variable->locations.at;
-    if (at->part_offset) drop_slots(depot, at->offset - at->part_offset, at->offset + 1);
+    if (at->part_offset) VEC_PUSH(&l->scratch, &wholes, (Slot){at->offset - at->part_offset, .end = at->offset + 1});
+  }
+  drop_slots(&depot->slots, wholes);
+}
+
+static void mark_slots(Lowering *l, Depot *depot) {
+  VEC_EACH (slot, &depot->slots) {
+    cover(l, depot, slot.start, slot.end);
+    if (depot->optimised) continue;
+    VEC_PUSH(&l->scratch, &depot->marks, (Mark){slot.start, .edge = true});
+    VEC_PUSH(&l->scratch, &depot->marks, (Mark){slot.end, .edge = true});
   }
 }
 
 // Returns false if an address is taken within an object, since one could then be taken at an object's end.
-static bool mark_slots(Depot *depot) {
-  VEC_EACH (slot, &depot->slots) {
-    cover(depot, slot.start, slot.end);
-    if (depot->optimised) continue;
-    depot->marks[slot.start] |= EDGE;
-    depot->marks[slot.end] |= EDGE;
+static bool find_pieces(Lowering *l, Depot *depot) {
+  const Mark *marks = depot->marks.at;
+  if (marks) qsort(depot->marks.at, depot->marks.count, sizeof *marks, compare_marks);
+  VEC_PUSH(&l->scratch, &depot->pieces, (Piece){0});
+  int inside = 0;
+  for (uint32_t i = 0; marks && i < depot->marks.count && marks[i].at < depot->symbol->size;) {
+    Mark all = {.at = marks[i].at};
+    for (; i < depot->marks.count && marks[i].at == all.at; i++) {
+      all.taken |= marks[i].taken;
+      all.edge |= marks[i].edge;
+      inside += marks[i].inside;
+    }
+    if (all.taken && inside) return false;
+    if (all.at && !inside && (all.taken || all.edge))
+      VEC_PUSH(&l->scratch, &depot->pieces, (Piece){.start = (uint32_t)all.at});
   }
-  for (uint64_t at = 0; at < depot->symbol->size; at++)
-    if (depot->marks[at] & TAKEN && depot->marks[at] & INSIDE) return false;
   return true;
 }
 
-static void add_piece(Lowering *l, Depot *depot, uint32_t start, uint32_t end) {
+// `next` is the first slot that no earlier piece holds.
+static IrObject *add_object(Lowering *l, const Depot *depot, uint32_t start, uint32_t end, uint32_t *next) {
   const PtxSymbol *symbol = depot->symbol;
   IrObject *object =
       ir_add_object(l->builder->function,
@@ -188,10 +241,12 @@ static void add_piece(Lowering *l, Depot *depot, uint32_t start, uint32_t end) {
                                .size = end - start,
                                .alignment = symbol->alignment,
                                .skew = start & (symbol->alignment - 1)});
-  VEC_EACH (slot, &depot->slots)
+  for (; *next < depot->slots.count && depot->slots.at[*next].start < end; ++*next) {
+    Slot slot = depot->slots.at[*next];
     if (slot.start == start && (slot.end == end || slot.end == start) && (!object->variable || slot.variable->name))
       ptx_describe_object(l, object, slot.variable);
-  VEC_PUSH(&l->scratch, &depot->pieces, (Piece){start, object});
+  }
+  return object;
 }
 
 void ptx_split_depot(Lowering *l) {
@@ -199,11 +254,12 @@ void ptx_split_depot(Lowering *l) {
   l->depot = NULL;
   if (!l->for_checking || !mark_uses(l, depot)) return;
   find_slots(l, depot);
-  if (!mark_slots(depot)) return;
-  for (uint32_t start = 0, end = 1; end <= depot->symbol->size; end++) {
-    if (end < depot->symbol->size && (!depot->marks[end] || depot->marks[end] & INSIDE)) continue;
-    add_piece(l, depot, start, end);
-    start = end;
+  mark_slots(l, depot);
+  if (!find_pieces(l, depot)) return;
+  Piece *pieces = depot->pieces.at;
+  for (uint32_t i = 0, slot = 0; i < depot->pieces.count; i++) {
+    uint32_t end = i + 1 < depot->pieces.count ? pieces[i + 1].start : (uint32_t)depot->symbol->size;
+    pieces[i].object = add_object(l, depot, pieces[i].start, end, &slot);
   }
   l->depot = depot;
 }

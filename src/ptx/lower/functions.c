@@ -1,6 +1,30 @@
 // Lowers a kernel, then each function that it turns out to call.
 #include "ptx/lower/lowering.h"
 
+typedef struct Checked {
+  Arena arena;
+  Map keys;
+} Checked;
+
+bool ptx_was_checked(Lowering *l, const void *key, size_t size) {
+  if (!l->checked) return false;
+  void **seen = map_slot(&l->checked->arena, &l->checked->keys, key, size);
+  bool was_seen = *seen;
+  *seen = l->checked;
+  return was_seen;
+}
+
+static void hold_to(const Lowering *l, uint64_t count, int limit, const char *what) {
+  if (count > (uint64_t)limit)
+    fail(ERROR_UNSUPPORTED, "%s: kernel %.200s passes Heddle's limit of %d %s", l->module->origin, l->kernel->name,
+         limit, what);
+}
+
+void ptx_expand(Lowering *l, uint64_t count) {
+  hold_to(l, l->expansion += count, LIMIT_EXPANSION,
+          "words passed and targets chosen among. Pass large arguments by pointer, or split the kernel");
+}
+
 IrBlock *ptx_label_block(Lowering *l, const PtxSymbol *label) {
   uintptr_t key = (uintptr_t)label;
   void **block = map_slot(&l->scratch, &l->labels, &key, sizeof key);
@@ -53,6 +77,7 @@ static void lower_function(Lowering *l, const PtxFunction *function) {
   l->first_symbol = l->module == home ? 0 : home->variables.count + l->module->first_lent_variable;
   l->registers = l->objects = l->labels = (Map){0};
   if (function->unsupported.size) ptx_unsupported(l, function->unsupported);
+  hold_to(l, l->instructions += function->statement_count, LIMIT_INSTRUCTIONS, "instructions. Split the kernel");
   ptx_prepare_places(l);
   ptx_begin_listing(l);
   ptx_split_depot(l);
@@ -81,7 +106,15 @@ static void lower_function(Lowering *l, const PtxFunction *function) {
 static void lower_kernel(void *argument) {
   Lowering *l = argument;
   ptx_callee(l, l->kernel->definition);
-  VEC_EACH (function, &l->pending) lower_function(l, function);
+  // The queue is in the order of the shortest chains of calls, and the next depth starts at `deeper`.
+  uint32_t depth = 0, deeper = 1;
+  VEC_EACH (function, &l->pending) {
+    if (function_index == deeper) {
+      hold_to(l, ++depth, LIMIT_CALL_DEPTH, "nested calls. Use a loop");
+      deeper = l->pending.count;
+    }
+    if (!ptx_was_checked(l, &(uintptr_t){(uintptr_t)function}, sizeof(uintptr_t))) lower_function(l, function);
+  }
   if (l->for_debugging) ptx_bind_globals(l);
 }
 
@@ -99,6 +132,18 @@ static IrModule *lower(Lowering lowering, Error *error) {
 
 IrModule *ptx_lower(const PtxModule *module, const PtxKernel *kernel, Error *error) {
   return lower((Lowering){.module = module, .kernel = kernel}, error);
+}
+
+bool ptx_check(const PtxModule *module, Error *error) {
+  Checked checked = {0};
+  bool sound = true;
+  for (uint32_t i = 0; sound && i < module->kernels.count; i++) {
+    IrModule *ir = lower((Lowering){.module = module, .kernel = &module->kernels.at[i], .checked = &checked}, error);
+    sound = ir || (error->kind != ERROR_MALFORMED && error->kind != ERROR_NO_MEMORY);
+    ir_module_destroy(ir);
+  }
+  arena_release(&checked.arena);
+  return sound;
 }
 
 IrModule *ptx_lower_for_checking(const PtxModule *module, const PtxKernel *kernel, Error *error) {

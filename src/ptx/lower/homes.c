@@ -1,6 +1,8 @@
 // nvcc -G keeps a variable in one register after another. For a debugger it gets a home in memory instead. Wherever the
 // DWARF says that a register holds it, that register is written to the home and read from it, so the variable can be
 // watched and set, and keeps its last value where no register has it.
+#include <stdlib.h>
+
 #include "ir/edit.h"
 #include "ptx/lower/lowering.h"
 
@@ -118,14 +120,46 @@ static uint32_t *place_blocks(Lowering *l) {
   return statements;
 }
 
-static void move_in(Lowering *l, IrBlock *from, IrBlock *to, const uint32_t *statements) {
+// The tenancies' numbers in the order of one of their ends, and how many have that end at or before each statement.
+typedef struct Order {
+  uint32_t *numbers, *reached;
+} Order;
+
+static Order order_by(Lowering *l, bool by_end) {
+  uint32_t statements = l->function->statement_count + 1;
+  Order order = {NEW_ARRAY(&l->scratch, uint32_t, l->tenancies.count),
+                 NEW_ARRAY(&l->scratch, uint32_t, statements + 1)};
+  VEC_EACH (tenancy, &l->tenancies) order.reached[1 + (by_end ? tenancy->end : tenancy->first)]++;
+  for (uint32_t i = 1; i < statements; i++) order.reached[i] += order.reached[i - 1];
+  VEC_EACH (tenancy, &l->tenancies)
+    order.numbers[order.reached[by_end ? tenancy->end : tenancy->first]++] = tenancy_index;
+  return order;
+}
+
+typedef struct Moves {
+  const uint32_t *statements; // Of each block.
+  Order by_first, by_end;
+  uint32_t *entered; // Room for all the tenancies' numbers.
+} Moves;
+
+static int compare_numbers(const void *left, const void *right) {
+  uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+  return (a > b) - (a < b);
+}
+
+// An edge can enter only the tenancies that start between its ends or, if it leads back, that end there.
+static void move_in(Lowering *l, IrBlock *from, IrBlock *to, const Moves *moves) {
   IrFunction *function = l->builder->function;
-  IrBlock *edge = from->successor_count == 1 ? from : NULL;
-  VEC_EACH (tenancy, &l->tenancies) {
-    if (!holds(tenancy, statements[to->id]) || holds(tenancy, statements[from->id])) continue;
-    if (!edge) (edge = ir_funnel(function, to, &from, 1))->last->place = from->last->place;
-    write_home(ir_builder_before(function, edge->last), tenancy, NULL);
-  }
+  uint32_t source = moves->statements[from->id], target = moves->statements[to->id], count = 0;
+  Order order = source < target ? moves->by_first : moves->by_end;
+  for (uint32_t i = order.reached[min_u64(source, target)]; i < order.reached[max_u64(source, target)]; i++)
+    if (holds(l->tenancies.at[order.numbers[i]], target)) moves->entered[count++] = order.numbers[i];
+  if (!count) return;
+  qsort(moves->entered, count, sizeof *moves->entered, compare_numbers);
+  IrBlock *edge = from;
+  if (from->successor_count != 1) (edge = ir_funnel(function, to, &from, 1))->last->place = from->last->place;
+  for (uint32_t i = 0; i < count; i++)
+    write_home(ir_builder_before(function, edge->last), l->tenancies.at[moves->entered[i]], NULL);
 }
 
 void ptx_keep_homes(Lowering *l) {
@@ -145,9 +179,11 @@ void ptx_keep_homes(Lowering *l) {
     IR_EACH_INST (inst, block)
       if (inst->op == IR_GET || inst->op == IR_SET)
         redirect(function, inst, by_register[inst->index], statements[block->id]);
+  Moves moves = {statements, order_by(l, false), order_by(l, true),
+                 NEW_ARRAY(&l->scratch, uint32_t, l->tenancies.count)};
   for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
     IrBlock *block = function->blocks.at[id];
-    for (uint32_t i = 0; i < block->successor_count; i++) move_in(l, block, block->successors[i], statements);
+    for (uint32_t i = 0; i < block->successor_count; i++) move_in(l, block, block->successors[i], &moves);
   }
   ir_apply_replacements(function);
 }

@@ -53,6 +53,7 @@ static void each_target(Lowering *l, const PtxStatement *statement, void (*visit
   uint32_t count = 1, index;
   const PtxSymbol *list = ptx_look_up(statement->scope, names->text, &index);
   if (list && list->kind == SYMBOL_TARGETS) names = list->targets->elements, count = list->targets->count;
+  if (!visit && count > 1) ptx_expand(l, count);
   for (uint32_t i = 0; i < count; i++) {
     const PtxSymbol *label = ptx_look_up(statement->scope, names[i].text, &index);
     const Target *target = label && label->kind == SYMBOL_LABEL ? target_of(l, label) : NULL;

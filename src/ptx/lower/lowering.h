@@ -2,6 +2,7 @@
 // Everything here `fail`s on an error, with a message that points at the current instruction.
 #pragma once
 #include "base/bits.h"
+#include "base/input_limits.h"
 #include "debuginfo/bound.h"
 #include "ir/build.h"
 #include "ir/listing.h"
@@ -19,7 +20,11 @@ typedef struct Lowering {
   struct Lister *lister; // Only for measuring.
   Arena scratch;
   Map shared, shared_names, callees, dispatchers, strings;
+  Map targets; // From a shape to the functions of that shape that a pointer may lead to.
   VEC(const PtxFunction *) pending;
+  uint64_t instructions, expansion, name_bytes; // So far.
+  bool has_alloca_area;
+  struct Checked *checked; // Only for `ptx_check`.
 
   // The current function
   const PtxFunction *function;
@@ -29,6 +34,7 @@ typedef struct Lowering {
   const IrPlace **locations;
   const struct Depot *depot; // NULL unless it is split.
   Map labelled;              // When checking, from a label's name to its statement.
+  uint64_t range_allowance;  // See `ptx_claim_range`.
 
   // The same, for debugging
   DebugFunction *debug;      // NULL without line information, and then so are the rest.
@@ -170,9 +176,16 @@ IrInst *ptx_lane(IrBuilder *builder);
 // places.c
 void ptx_prepare_places(Lowering *l);
 bool ptx_find_range(const Lowering *l, DebugRange range, uint32_t *first, uint32_t *end); // As numbers of statements.
+// The same for a range whose statements are to be visited. Scopes that nest as they should are never refused.
+bool ptx_claim_range(Lowering *l, DebugRange range, uint32_t *first, uint32_t *end);
 const IrPlace *ptx_place(Lowering *l, const PtxStatement *statement);
 
 // functions.c
+// Counts what an instruction handles without spelling it out, and may handle any amount of: words of parameters,
+// targets and variables.
+void ptx_expand(Lowering *l, uint64_t count);
+// Under `ptx_check`, whether an earlier kernel had the thing that has this key. Otherwise false.
+bool ptx_was_checked(Lowering *l, const void *key, size_t size);
 IrBlock *ptx_label_block(Lowering *l, const PtxSymbol *label);
 void ptx_terminate(IrBuilder *builder, IrOp op, unsigned mode);
 

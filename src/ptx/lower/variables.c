@@ -12,7 +12,8 @@ DebugVariables ptx_variables_at(Lowering *l, const PtxSymbol *symbol) {
 
 void ptx_describe_object(Lowering *l, IrObject *object, const DebugVariable *variable) {
   const DebugType *element = debug_element_type(variable->type);
-  object->variable = variable->name ? arena_format(&l->ir->arena, "%s", variable->name) : NULL;
+  object->variable =
+      variable->name ? arena_format(&l->ir->arena, "%.*s", DEBUG_SHOWN_NAME_BYTES, variable->name) : NULL;
   if (!element || !element->size || element->size >= IR_WINDOW_BYTES) return;
   object->element_name = debug_type_name(&l->ir->arena, element);
   object->element_bytes = (uint32_t)element->size;

@@ -25,14 +25,9 @@ static unsigned address_bits(const PtxStatement *statement) {
   return 0;
 }
 
-unsigned parse_infer_address_bits(const Parser *parser) {
-  unsigned found = 0;
-  VEC_EACH (function, &parser->module->functions) {
-    for (uint32_t i = 0; function->syntax == parser->syntax && i < function->statement_count; i++) {
-      unsigned bits = address_bits(&function->statements[i]);
-      if (bits == 64) return bits;
-      if (bits == 32) found = bits;
-    }
+void parse_infer_address_bits(Parser *parser, const PtxFunction *function) {
+  for (uint32_t i = 0; parser->address_bits != 64 && i < function->statement_count; i++) {
+    unsigned bits = address_bits(&function->statements[i]);
+    if (bits == 32 || bits == 64) parser->address_bits = bits;
   }
-  return found;
 }

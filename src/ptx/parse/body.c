@@ -16,7 +16,10 @@ static PtxOperand gather(Parser *parser, PtxOperand group, uint32_t first) {
   return group;
 }
 
-static void push(Parser *parser, PtxOperand element) { VEC_PUSH(&parser->scratch, &parser->operands, element); }
+static void push(Parser *parser, PtxOperand element) {
+  parse_limit(parser, element.text, parser->operands.count + 1, LIMIT_OPERANDS, "operands");
+  VEC_PUSH(&parser->scratch, &parser->operands, element);
+}
 
 // group = (element ("," element)*)? closer
 static PtxOperand group(Parser *parser, PtxOperandKind kind, PtxOperand (*element)(Parser *), char closer) {
@@ -175,7 +178,11 @@ static void block(Parser *parser) {
   parse_punctuation(parser, '{');
   parser->scope = NEW(parser->arena, PtxScope);
   parser->scope->outer = outer;
-  while (!accept_token(parser, '}')) statement(parser);
+  while (!accept_token(parser, '}')) {
+    statement(parser);
+    parse_limit(parser, parser->token.text, parser->statements.count, LIMIT_INSTRUCTIONS,
+                "instructions. Split the kernel");
+  }
   parser->scope = outer;
   parse_ascend(parser);
 }

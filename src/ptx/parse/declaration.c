@@ -2,9 +2,6 @@
 #include "base/bits.h"
 #include "ptx/parse/parser.h"
 
-enum { MAX_RANK = 16, MAX_ALIGNMENT = 1 << 24 };
-#define MAX_VARIABLE_BYTES (UINT64_C(1) << 48)
-
 typedef struct Specifiers {
   PtxSymbol symbol;
   bool managed;
@@ -46,8 +43,8 @@ bool parse_attributes(Parser *parser) {
 static uint32_t alignment(Parser *parser) {
   Text where = parser->token.text;
   uint32_t bytes = parse_count(parser);
-  if (!is_power_of_two(bytes) || bytes > MAX_ALIGNMENT)
-    MALFORMED_AT(parser, where, "an alignment must be a power of two, at most %d", MAX_ALIGNMENT);
+  if (!is_power_of_two(bytes) || bytes > LIMIT_ALIGNMENT)
+    MALFORMED_AT(parser, where, "an alignment must be a power of two, at most %d", LIMIT_ALIGNMENT);
   return bytes;
 }
 
@@ -111,8 +108,9 @@ static void set_size(const Parser *parser, PtxSymbol *symbol, const uint64_t *di
   uint64_t size = ptx_types[symbol->type].bits / 8 * symbol->elements;
   if (!symbol->alignment) symbol->alignment = (uint32_t)max_u64(size, 1);
   while (rank--)
-    if (__builtin_mul_overflow(size, dimensions[rank], &size) || size > MAX_VARIABLE_BYTES)
-      MALFORMED_AT(parser, symbol->name, "'%.*s' is too large", TEXT_ARGUMENTS(symbol->name));
+    if (__builtin_mul_overflow(size, dimensions[rank], &size) || size > (uint64_t)LIMIT_VARIABLE_TERABYTES << 40)
+      MALFORMED_AT(parser, symbol->name, "'%.*s' is too large for Heddle's limit of %d TB",
+                   TEXT_ARGUMENTS(symbol->name), LIMIT_VARIABLE_TERABYTES);
   symbol->size = size;
 }
 
@@ -125,8 +123,11 @@ static unsigned declarator(Parser *parser, PtxSymbol *symbol, uint64_t *dimensio
       symbol->range = (uint32_t)max_u64(parse_count(parser), 1);
       parse_punctuation(parser, '>');
     }
+    parser->registers += max_u64(symbol->range, 1);
+    parse_limit(parser, symbol->name, parser->registers, LIMIT_REGISTERS, "registers in a function");
   } else {
-    for (; rank < MAX_RANK && accept_token(parser, '['); parse_punctuation(parser, ']'), rank++) {
+    for (; accept_token(parser, '['); parse_punctuation(parser, ']'), rank++) {
+      parse_limit(parser, symbol->name, rank + 1, LIMIT_DIMENSIONS, "dimensions");
       bool empty = !rank && parser->token.kind == ']';
       symbol->unsized |= empty;
       dimensions[rank] = empty ? 0 : parse_integer(parser);
@@ -191,7 +192,7 @@ static void define_variable(Parser *parser, const PtxSymbol *symbol, PtxVariable
 
 // variable = declarator ("=" initialiser)?
 static void variable(Parser *parser, Specifiers specified) {
-  uint64_t dimensions[MAX_RANK + 1];
+  uint64_t dimensions[LIMIT_DIMENSIONS + 1];
   unsigned rank = declarator(parser, &specified.symbol, dimensions);
   bool external = specified.symbol.linkage == LINKAGE_EXTERN;
   PtxSymbol *symbol = declare_variable(parser, specified.symbol);
@@ -230,8 +231,10 @@ PtxSymbols parse_parameters(Parser *parser, bool of_kernel) {
   if (!accept_token(parser, '(') || accept_token(parser, ')')) return parameters;
   do {
     Specifiers specified;
-    uint64_t dimensions[MAX_RANK];
+    uint64_t dimensions[LIMIT_DIMENSIONS];
     if (!at_word(parser, ".param") && (of_kernel || !at_word(parser, ".reg"))) parse_expected(parser, "a parameter");
+    parse_limit(parser, parser->token.text, parameters.count + 1, LIMIT_PARAMETERS,
+                "parameters. Pass a pointer to them");
     specifiers(parser, &specified);
     declarator(parser, &specified.symbol, dimensions);
     if (of_kernel) specified.symbol.space = IR_SPACE_PARAM;

@@ -2,19 +2,27 @@
 #include "base/bits.h"
 #include "ptx/parse/parser.h"
 
-enum { MAX_INITIAL_BYTES = 1 << 30 };
-
 typedef struct Owner {
   PtxSymbol *symbol;
   PtxVariable *variable;
 } Owner;
 
+// The parser's buffer is all zeros past its count, so a gap costs nothing.
 static void put(Parser *parser, uint64_t offset, unsigned size, uint64_t bits) {
   if (!bits) return;
-  if (offset > MAX_INITIAL_BYTES) MALFORMED_AT(parser, parser->token.text, "this initial value is too large");
-  while (parser->initial.count < offset) VEC_PUSH(&parser->scratch, &parser->initial, 0);
-  for (unsigned i = 0; i < size && i < sizeof bits; i++)
-    VEC_PUSH(&parser->scratch, &parser->initial, (uint8_t)(bits >> 8 * i));
+  size = (unsigned)min_u64(size, sizeof bits);
+  uint64_t end = min_u64(offset, UINT32_MAX) + size;
+  parse_limit(parser, parser->token.text, (parser->initial_bytes + end - 1) / (1 << 20) + 1, LIMIT_INITIAL_MEGABYTES,
+              "MB of initial values. Copy the data from the host");
+  if (end > parser->initial.capacity) {
+    uint32_t capacity = (uint32_t)max_u64(end, 2ULL * parser->initial.capacity);
+    uint8_t *larger = NEW_ARRAY(&parser->scratch, uint8_t, capacity);
+    if (parser->initial.count) memcpy(larger, parser->initial.at, parser->initial.count);
+    parser->initial.at = larger;
+    parser->initial.capacity = capacity;
+  }
+  for (unsigned i = 0; i < size; i++) parser->initial.at[offset + i] = (uint8_t)(bits >> 8 * i);
+  parser->initial.count = (uint32_t)max_u64(parser->initial.count, end);
 }
 
 // part = reference | constant
@@ -80,10 +88,11 @@ static uint64_t initialiser(Parser *parser, Owner owner, uint64_t offset, const 
 }
 
 void parse_initialiser(Parser *parser, PtxSymbol *symbol, PtxVariable *variable, uint64_t *dimensions, unsigned rank) {
-  parser->initial.count = 0;
   if (symbol->unsized) dimensions[0] = UINT64_MAX;
   uint64_t count = initialiser(parser, (Owner){symbol, variable}, 0, dimensions, rank);
   if (symbol->unsized) dimensions[0] = count;
   variable->initial = arena_copy(parser->arena, parser->initial.at, parser->initial.count);
-  variable->initial_size = parser->initial.count;
+  parser->initial_bytes += variable->initial_size = parser->initial.count;
+  if (parser->initial.count) memset(parser->initial.at, 0, parser->initial.count);
+  parser->initial.count = 0;
 }

@@ -4,8 +4,6 @@
 #include "base/bits.h"
 #include "ptx/parse/parser.h"
 
-enum { MAX_PARAMETER_BYTES = 32764 };
-
 // target = ".target" name ("," name)*
 static bool target(Parser *parser) {
   if (!accept_word(parser, ".target")) return false;
@@ -139,8 +137,9 @@ static void add_kernel(Parser *parser, PtxFunction *function, PtxKernel kernel) 
   kernel.definition = function;
   VEC_EACH (parameter, &function->signature.parameters) {
     uint64_t offset = align_up(kernel.parameter_bytes, parameter->alignment);
-    if (offset + parameter->size > MAX_PARAMETER_BYTES)
-      MALFORMED_AT(parser, parameter->name, "a kernel's parameters may take at most %d bytes", MAX_PARAMETER_BYTES);
+    if (offset + parameter->size > LIMIT_KERNEL_PARAMETER_BYTES)
+      MALFORMED_AT(parser, parameter->name, "a kernel's parameters may take at most %d bytes",
+                   LIMIT_KERNEL_PARAMETER_BYTES);
     parameter->position = (uint32_t)offset;
     kernel.parameter_bytes = (uint32_t)(offset + parameter->size);
     VEC_PUSH(parser->arena, &kernel.parameters, (PtxParameter){(uint32_t)offset, (uint32_t)parameter->size});
@@ -158,6 +157,7 @@ static bool function(Parser *parser, PtxLinkage linkage) {
   if (!is_kernel && !accept_word(parser, ".func")) return false;
   PtxScope *outer = parser->scope, *own = NEW(parser->arena, PtxScope);
   own->outer = outer;
+  parser->registers = 0;
   PtxSignature signature = {0};
   parse_attributes(parser);
   parser->scope = own;
@@ -185,6 +185,7 @@ static bool function(Parser *parser, PtxLinkage linkage) {
   parser->scope = own;
   parser->function = declared;
   parse_body(parser, declared);
+  if (!parser->states_address_bits) parse_infer_address_bits(parser, declared);
   parser->function = NULL;
   parser->scope = outer;
   if (is_kernel) add_kernel(parser, declared, kernel);
@@ -229,7 +230,8 @@ unsigned parse_text(Parser *parser) {
   PtxSyntax *syntax = parser->syntax;
   parser->scope = &syntax->scope;
   parser->token = lex_from(&syntax->source, syntax->source.text);
-  unsigned address_bits = header(parser);
+  parser->address_bits = header(parser);
+  parser->states_address_bits = parser->address_bits;
   while (parser->token.kind != TOKEN_END) item(parser);
-  return address_bits ? address_bits : parse_infer_address_bits(parser);
+  return parser->address_bits;
 }

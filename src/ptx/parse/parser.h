@@ -1,5 +1,6 @@
 // What the parser's files share. Each rule is a function, with its grammar as its comment. Errors `fail`.
 #pragma once
+#include "base/input_limits.h"
 #include "ptx/lex.h"
 #include "ptx/syntax.h"
 
@@ -9,10 +10,14 @@ typedef struct Parser {
   PtxSyntax *syntax; // The current text's.
   Arena *arena;      // The module's.
   PtxScope *scope;
-  unsigned version;      // The current text's.
-  PtxFunction *function; // Whose body this is.
+  unsigned version;         // The current text's.
+  PtxFunction *function;    // Whose body this is.
+  bool states_address_bits; // The current text does.
+  unsigned address_bits;    // What it states, or else what its code has shown so far, or 0.
   unsigned depth;
-  uint32_t unused_bytes; // What a pragma has said of the next instruction.
+  uint64_t registers;     // That the current function has declared.
+  uint64_t initial_bytes; // Of the module's variables so far.
+  uint32_t unused_bytes;  // What a pragma has said of the next instruction.
   // Lists grow here, and are copied to the module once their sizes are known.
   Arena scratch;
   Map prevailing; // From each name with linkage to its prevailing declaration.
@@ -23,6 +28,11 @@ typedef struct Parser {
 } Parser;
 
 #define MALFORMED_AT(parser, where, ...) ptx_fail_at((parser)->token.source, (where).at, ERROR_MALFORMED, __VA_ARGS__)
+
+// Fails unless `count` is within a limit of input_limits.h. `what` follows the limit's number in the message.
+static inline void parse_limit(const Parser *parser, Text where, uint64_t count, int limit, const char *what) {
+  if (count > (uint64_t)limit) MALFORMED_AT(parser, where, "this passes Heddle's limit of %d %s", limit, what);
+}
 
 static inline bool accept_token(Parser *parser, int kind) {
   if (parser->token.kind != kind) return false;
@@ -73,8 +83,8 @@ bool parse_join(Parser *parser, PtxSymbol *symbol);
 // Makes a definition the prevailing declaration of its name, or returns false if another has precedence.
 bool parse_prevail(Parser *parser, const PtxSymbol *symbol);
 
-// addressing.c. For a text that does not say, how many bits its code takes an address to have, or 0 if it uses none.
-unsigned parse_infer_address_bits(const Parser *parser);
+// addressing.c. For a text that does not say, notes how many bits a function takes an address to have.
+void parse_infer_address_bits(Parser *parser, const PtxFunction *function);
 
 // module.c
 unsigned parse_text(Parser *parser); // Adds the current text to the module, and returns the bits of its addresses or 0.

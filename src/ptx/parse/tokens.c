@@ -1,7 +1,5 @@
 #include "ptx/parse/parser.h"
 
-enum { MAX_DEPTH = 200 };
-
 void parse_expected(const Parser *parser, const char *what) {
   Text found = parser->token.text;
   if (parser->token.kind == TOKEN_END) MALFORMED_AT(parser, found, "expected %s, but the PTX ends here", what);
@@ -44,6 +42,5 @@ int parse_peek(const Parser *parser) {
 }
 
 void parse_descend(Parser *parser) {
-  if (++parser->depth > MAX_DEPTH)
-    MALFORMED_AT(parser, parser->token.text, "this is nested more than %d levels deep", MAX_DEPTH);
+  parse_limit(parser, parser->token.text, ++parser->depth, LIMIT_NESTING, "nested levels");
 }

@@ -1,10 +1,14 @@
 #include "base/names.h"
 
+#include <setjmp.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+#include "base/bits.h"
+
+int __gcclibcxx_demangle_callback(const char *mangled, void (*emit)(const char *, size_t, void *), void *argument);
 
 size_t name_mark_length(const char *at) {
   size_t length = 0;
@@ -39,16 +43,38 @@ static void remove_numbas_tags(char *name) {
   for (char *at; (at = strstr(name, locals));) cut(at, strlen(locals));
 }
 
+typedef struct Demangled {
+  jmp_buf full;
+  size_t length;
+  char text[2 * sizeof(ReadableName)]; // Tags and marks are removed afterwards.
+} Demangled;
+
+// A name can double with each few bytes of its symbol. The demangler holds nothing, so it may be left when we have
+// enough.
+static void append(const char *part, size_t length, void *argument) {
+  Demangled *name = argument;
+  size_t room = sizeof name->text - 1 - name->length, taken = min_u64(length, room);
+  memcpy(name->text + name->length, part, taken);
+  name->text[name->length += taken] = '\0';
+  if (length > room) longjmp(name->full, 1);
+}
+
+static bool demangle(const char *symbol, Demangled *name) {
+  name->length = 0;
+  if (setjmp(name->full)) return true;
+  return !strncmp(symbol, "_Z", 2) && !__gcclibcxx_demangle_callback(symbol, append, name);
+}
+
 ReadableName readable_name(const char *mangled) {
   const char *mark = strstr(mangled, SYMBOL_MARK);
   char *symbol = mark ? strndup(mangled, mark - mangled) : NULL;
-  char *demangled = strncmp(mangled, "_Z", 2) ? NULL : __cxa_demangle(symbol ? symbol : mangled, NULL, NULL, NULL);
-  if (demangled) remove_numbas_tags(demangled);
-  ReadableName name;
-  snprintf(name.text, sizeof name.text, "%s", demangled ? demangled : mangled);
-  name_remove_marks(name.text);
-  free(demangled);
+  Demangled demangled;
+  bool is_mangled = demangle(symbol ? symbol : mangled, &demangled);
   free(symbol);
+  if (is_mangled) remove_numbas_tags(demangled.text);
+  ReadableName name;
+  snprintf(name.text, sizeof name.text, "%.*s", (int)sizeof name.text - 1, is_mangled ? demangled.text : mangled);
+  name_remove_marks(name.text);
   return name;
 }
 

@@ -1,6 +1,7 @@
 // Hints about managed memory. It is always where both sides want it, so they are only checked and remembered.
 #include "api/memory.h"
 #include "base/bits.h"
+#include "device/capture.h"
 
 // The fields of a page's note. A location is its type, then its id. The lowest bits say who accesses it, by ordinal.
 enum { READ_MOSTLY = 31, PREFERRED = 32, PREFETCHED = 48, LOCATION_BITS = 16, TYPE_BITS = 4 };
@@ -31,6 +32,13 @@ static cudaError_t check_managed(const void *pointer, size_t size) {
   return cudaSuccess;
 }
 
+// Even work that does nothing, in the legacy stream, puts the other streams' later work after their earlier work.
+static Status take_turn(Stream *stream) {
+  TRY(capture_check_submission(stream));
+  if (!stream->capture) stream_end(stream);
+  return STATUS_OK;
+}
+
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location) {
   REQUIRE_VALID(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
@@ -54,6 +62,7 @@ cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMe
   REQUIRE_VALID(!flags);
   TRY(check_managed(pointer, size));
   TRY(memory_ordinal_at(location, &ordinal));
+  CHECK(take_turn(stream));
   return api_finish(memory_write_notes(pointer, size, location_mask(PREFETCHED), encode(location, PREFETCHED)));
 }
 
@@ -142,7 +151,9 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t handle, void *pointer, size_t 
   CHECK(api_stream(handle, &stream));
   REQUIRE_VALID(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
                 (flags == cudaMemAttachSingle && stream != stream->context->legacy));
-  return check_managed(pointer, size ? size : 1);
+  TRY(check_managed(pointer, size ? size : 1));
+  REQUIRE_VALID(!size || size == memory_find(pointer).size);
+  return api_finish(take_turn(stream));
 }
 
 cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **pointers, size_t *sizes, size_t count,

@@ -4,7 +4,12 @@
 #include "device/capture.h"
 #include "device/module.h"
 #include "device/tool.h"
+#include "device/trailing.h"
 #include "device/virtual.h"
+
+bool memory_is_hosts(const void *start, size_t size, bool writes) {
+  return !host_lacks_memory(start, 1, writes) && !host_lacks_memory((const char *)start + (size - 1), 1, writes);
+}
 
 static cudaError_t allocate(void **pointer, size_t size, MemoryKind kind, unsigned flags) {
   CHECK(context_enter());
@@ -46,9 +51,10 @@ static cudaError_t release(void *pointer, MemoryKind kinds) {
   if (!(object.kind & kinds) || object.start != pointer || (object.kind == MEMORY_IMPORTED && !object.pool))
     return memory_refuse_free(pointer, kinds);
   CHECK(capture_check_unsafe_call());
-  // CUDA does not wait for a pool's memory, but there a late access meets pages that are still mapped.
-  CHECK(memory_await_users(object));
-  if (object.pool) return memory_free_pooled(pointer, NULL);
+  // CUDA does not wait for a pool's memory, and there a late access meets pages that are still mapped.
+  Stream *later = object.pool && object.kind == MEMORY_DEVICE ? trailing_stream(object.context) : NULL;
+  if (!later) CHECK(memory_await_users(object));
+  if (object.pool) return memory_free_pooled(pointer, later);
   bool released = object.kind == MEMORY_GRAPH ? graph_release_allocation(pointer) : memory_release(pointer, kinds);
   return released ? cudaSuccess : memory_refuse_free(pointer, kinds);
 }
@@ -61,10 +67,10 @@ cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
-  REQUIRE_VALID(pitch);
   size_t row = align_up(width, MEMORY_PITCH_ALIGNMENT), size;
-  REQUIRE(row >= width && !__builtin_mul_overflow(row, height, &size), cudaErrorMemoryAllocation);
-  TRY(cudaMalloc(pointer, row * height));
+  REQUIRE_VALID(pitch && row >= width);
+  REQUIRE(!__builtin_mul_overflow(row, height, &size), cudaErrorMemoryAllocation);
+  TRY(cudaMalloc(pointer, size));
   *pitch = row;
   return cudaSuccess;
 }
@@ -72,7 +78,7 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *box, struct cudaExtent extent) {
   REQUIRE_VALID(box);
   size_t rows;
-  REQUIRE(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
+  if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) rows = SIZE_MAX;
   *box = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
   return cudaMallocPitch(&box->ptr, &box->pitch, extent.width, rows);
 }
@@ -98,6 +104,8 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
       cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
   CHECK(context_enter());
   REQUIRE_VALID(pointer && size && size <= -(uintptr_t)pointer && !(flags & ~known));
+  REQUIRE_VALID((flags & cudaHostRegisterIoMemory) ||
+                memory_is_hosts(pointer, size, !(flags & cudaHostRegisterReadOnly)));
   return api_finish(memory_list((MemoryObject){pointer, size, MEMORY_REGISTERED, flags, .context = context_current()}));
 }
 
@@ -138,6 +146,13 @@ enum cudaMemoryType memory_type_of(MemoryObject object) {
                                             : cudaMemoryTypeUnregistered;
 }
 
+// Access to pools and mappings is granted by other means.
+static bool needs_peer_access(MemoryObject object) {
+  const Context *context = context_current();
+  return (object.kind & (MEMORY_DEVICE | MEMORY_VARIABLE)) && !object.pool &&
+         object.context->ordinal != context->ordinal && !(context->peers >> object.context->ordinal & 1);
+}
+
 // Leaves `reserved` alone, since the structure ended before it until CUDA 13.
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer) {
   CHECK(context_enter());
@@ -145,7 +160,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
   MemoryObject object = memory_find(pointer);
   attributes->type = memory_type_of(object);
   attributes->device = object.kind ? (int)object.context->ordinal : cudaInvalidDeviceId;
-  attributes->devicePointer = object.kind ? (void *)pointer : NULL;
+  attributes->devicePointer = object.kind && !needs_peer_access(object) ? (void *)pointer : NULL;
   attributes->hostPointer = attributes->type == cudaMemoryTypeDevice ? NULL : (void *)pointer;
   return cudaSuccess;
 }

@@ -42,7 +42,8 @@ typedef struct CopyEnd {
   const void *array;
   struct cudaPitchedPtr memory;
   struct cudaPos at;
-  bool runs_on; // The copy is one run of bytes, which may go on from each of the array's rows into the next.
+  bool runs_on;  // The copy is one run of bytes, which may go on from each of the array's rows into the next.
+  bool is_array; // The call takes nothing else there, so a null `array` is a bad handle.
 } CopyEnd;
 
 typedef struct Copy {
@@ -54,7 +55,9 @@ typedef struct Copy {
 static inline CopyEnd in_memory(const void *start, size_t pitch) {
   return (CopyEnd){.memory = {(void *)start, pitch, 0, 0}};
 }
-static inline CopyEnd in_array(const void *array, size_t x, size_t y) { return (CopyEnd){array, .at = {x, y, 0}}; }
+static inline CopyEnd in_array(const void *array, size_t x, size_t y) {
+  return (CopyEnd){array, .at = {x, y, 0}, .is_array = true};
+}
 
 cudaError_t copy_of_runtime(const struct cudaMemcpy3DParms *given, Copy *copy);
 cudaError_t copy_of_driver(const CUDA_MEMCPY3D *given, Copy *copy);

@@ -21,8 +21,8 @@ cudaError_t copy_element_bytes(const Copy *copy, size_t *bytes) {
 
 cudaError_t copy_of_runtime(const struct cudaMemcpy3DParms *given, Copy *copy) {
   REQUIRE_VALID(given && !(given->dstArray && given->dstPtr.ptr) && !(given->srcArray && given->srcPtr.ptr));
-  *copy = (Copy){{given->dstArray, given->dstPtr, given->dstPos, false},
-                 {given->srcArray, given->srcPtr, given->srcPos, false},
+  *copy = (Copy){{given->dstArray, given->dstPtr, .at = given->dstPos},
+                 {given->srcArray, given->srcPtr, .at = given->srcPos},
                  given->extent,
                  given->kind};
   size_t bytes = 1;
@@ -53,12 +53,10 @@ cudaError_t copy_of_driver(const CUDA_MEMCPY3D *given, Copy *copy) {
   *copy = (Copy){
       .to = {given->dstArray,
              {(void *)given->dstDevice, given->dstPitch, width, given->dstHeight},
-             {given->dstXInBytes, given->dstY, given->dstZ},
-             false},
+             .at = {given->dstXInBytes, given->dstY, given->dstZ}},
       .from = {given->srcArray,
                {(void *)given->srcDevice, given->srcPitch, width, given->srcHeight},
-               {given->srcXInBytes, given->srcY, given->srcZ},
-               false},
+               .at = {given->srcXInBytes, given->srcY, given->srcZ}},
       .extent = {width, given->Height, given->Depth},
       .kind = from == CU_MEMORYTYPE_HOST
                   ? (to == CU_MEMORYTYPE_HOST ? cudaMemcpyHostToHost : cudaMemcpyHostToDevice)

@@ -76,7 +76,8 @@ cudaError_t cudaChooseDevice(int *ordinal, const struct cudaDeviceProp *wanted) 
 
 // No device is ever busy, so the first in the list is the one.
 cudaError_t cudaSetValidDevices(int *ordinals, int count) {
-  REQUIRE_VALID(count >= 0 && (ordinals || !count));
+  TRY(api_check_device(0));
+  REQUIRE_VALID((unsigned)count <= device.count && (ordinals || !count));
   for (int i = 0; i < count; i++) TRY(api_check_device(ordinals[i]));
   context_default_ordinal = count ? ordinals[0] : 0;
   return cudaSuccess;
@@ -107,7 +108,8 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
   CHECK(context_choose());
-  return api_answer((int *)flags, (int)context_current()->flags | cudaDeviceMapHost);
+  const Context *context = context_current();
+  return api_answer((int *)flags, (int)context->flags | (context->primary ? cudaDeviceMapHost : 0));
 }
 
 static cudaError_t find_limit(enum cudaLimit name, Limit *limit) {
@@ -199,10 +201,11 @@ cudaError_t api_reset_context(Context *context) {
   return cudaSuccess;
 }
 
-// It is the primary context that goes, even if the thread has another.
 cudaError_t cudaDeviceReset(void) {
   int ordinal = 0;
-  Context *context;
+  Context *context = context_current();
+  // A context that the driver made loses only what the runtime keeps for it, and here that is nothing.
+  if (context && !context->primary) return api_finish(device_check_caller());
   TRY(cudaGetDevice(&ordinal));
   TRY(api_primary_context(ordinal, &context));
   return api_reset_context(context);

@@ -89,6 +89,11 @@ cudaError_t launch_kernel(const void *function, const GridShape *shape, void **p
   CHECK(api_stream(handle, &stream));
   Status status = module_find_kernel(function, &kernel);
   if (status) return finish_launch(status, NULL, shape);
+  // The driver takes a launch to its stream's device, and so does a kernel's handle. A host's stub cannot leave its
+  // own.
+  if (stream->context->ordinal != context_current()->ordinal && function != kernel_handle(kernel) &&
+      !context_driver_depth)
+    return finish_launch(STATUS_INVALID_HANDLE, NULL, shape);
   if (!extra) return finish_launch(grid_launch(kernel, shape, pointers, stream), kernel, shape);
   CHECK(launch_arguments(kernel, pointers, extra, &arguments));
   status = grid_launch(kernel, shape, arguments.at, stream);
@@ -117,10 +122,19 @@ static bool has_event(const cudaLaunchAttribute *attribute) {
          attribute->id == cudaLaunchAttributeLaunchCompletionEvent;
 }
 
-static cudaError_t apply_attribute(const cudaLaunchAttribute *attribute, GridShape *shape) {
-  const cudaLaunchAttributeValue *value = &attribute->val;
+static cudaError_t check_event(cudaEvent_t handle, cudaStream_t stream_handle) {
+  Stream *stream;
   Event *event;
-  if (has_event(attribute)) return api_finish(event_find((Handle)value->programmaticEvent.event, &event));
+  CHECK(api_stream(stream_handle, &stream));
+  CHECK(event_find((Handle)handle, &event));
+  REQUIRE(event_context(event) == stream->context, cudaErrorInvalidResourceHandle);
+  REQUIRE_VALID(event_kind(event) == EVENT_UNTIMED);
+  return cudaSuccess;
+}
+
+static cudaError_t apply_attribute(const cudaLaunchAttribute *attribute, cudaStream_t stream, GridShape *shape) {
+  const cudaLaunchAttributeValue *value = &attribute->val;
+  if (has_event(attribute)) return check_event(value->programmaticEvent.event, stream);
   switch (attribute->id) {
   case cudaLaunchAttributeCooperative: shape->cooperative = value->cooperative; return cudaSuccess;
   case cudaLaunchAttributeClusterDimension:
@@ -137,7 +151,7 @@ static cudaError_t apply_attribute(const cudaLaunchAttribute *attribute, GridSha
 cudaError_t launch_configured(const cudaLaunchConfig_t *launch, const void *function, void **pointers, void **extra) {
   REQUIRE_VALID(launch && (launch->attrs || !launch->numAttrs));
   GridShape shape = shape_of(launch->gridDim, launch->blockDim, launch->dynamicSmemBytes, false);
-  for (unsigned i = 0; i < launch->numAttrs; i++) TRY(apply_attribute(&launch->attrs[i], &shape));
+  for (unsigned i = 0; i < launch->numAttrs; i++) TRY(apply_attribute(&launch->attrs[i], launch->stream, &shape));
   TRY(launch_kernel(function, &shape, pointers, extra, launch->stream));
   for (unsigned i = 0; i < launch->numAttrs; i++)
     if (has_event(&launch->attrs[i]))

@@ -1,4 +1,5 @@
 // Stream-ordered allocation, and the pools that serve it.
+#include "api/devices.h"
 #include "api/memory.h"
 #include "base/lock.h"
 #include "device/capture.h"
@@ -16,6 +17,11 @@ static struct Choice *choice_for(const StreamPoolShape *shape) {
   return &choices[shape->place][shape->kind == MEMORY_MANAGED];
 }
 
+// Most calls about pools take it for a bad value, and not for a bad device.
+static bool is_missing_device(struct cudaMemLocation location) {
+  return location.type == cudaMemLocationTypeDevice && (uint32_t)location.id >= device.count;
+}
+
 static cudaError_t describe(const struct cudaMemLocation *location, enum cudaMemAllocationType type,
                             StreamPoolShape *shape) {
   CHECK(device_check_caller());
@@ -24,6 +30,7 @@ static cudaError_t describe(const struct cudaMemLocation *location, enum cudaMem
                 (managed || type == cudaMemAllocationTypePinned));
   *shape = (StreamPoolShape){.kind = MEMORY_MANAGED, .ordinal = HOST_ORDINAL, .place = PLACE_NONE};
   if (managed && location->type == cudaMemLocationTypeNone) return cudaSuccess;
+  REQUIRE_VALID(!is_missing_device(*location));
   TRY(memory_ordinal_at(*location, &shape->ordinal));
   shape->place = location->type == cudaMemLocationTypeHostNuma ? PLACE_NUMA : shape->ordinal;
   if (managed) shape->note = memory_preference(*location);
@@ -83,12 +90,14 @@ cudaError_t cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllo
 #define ON_DEVICE(ordinal) &(struct cudaMemLocation){cudaMemLocationTypeDevice, ordinal}, cudaMemAllocationTypePinned
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *handle, int ordinal) {
+  TRY(api_check_device(ordinal));
   return cudaMemGetDefaultMemPool(handle, ON_DEVICE(ordinal));
 }
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *handle, int ordinal) {
   return cudaMemGetMemPool(handle, ON_DEVICE(ordinal));
 }
 cudaError_t cudaDeviceSetMemPool(int ordinal, cudaMemPool_t handle) {
+  TRY(api_check_device(ordinal));
   return cudaMemSetMemPool(ON_DEVICE(ordinal), handle);
 }
 
@@ -176,7 +185,7 @@ cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t h
   StreamPool *pool = NULL;
   uint32_t ordinal = 0;
   TRY(memory_find_pool(handle, &pool));
-  REQUIRE_VALID(flags && location);
+  REQUIRE_VALID(flags && location && !is_missing_device(*location));
   TRY(memory_ordinal_at(*location, &ordinal));
   *flags = (enum cudaMemAccessFlags)grants_get(stream_pool_get(pool, POOL_GRANTS), ordinal);
   return cudaSuccess;

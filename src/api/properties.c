@@ -38,7 +38,7 @@ static Attributes describe(int ordinal) {
       [cudaDevAttrL2CacheSize] = model->l2_cache_bytes,
       [cudaDevAttrMemoryClockRate] = model->memory_kilohertz,
       [cudaDevAttrGlobalMemoryBusWidth] = model->memory_bus_bits,
-      [cudaDevAttrMaxPitch] = INT32_MAX,
+      [cudaDevAttrMaxPitch] = MEMORY_MAX_PITCH,
       [cudaDevAttrTextureAlignment] = MEMORY_ALIGNMENT,
       [cudaDevAttrSurfaceAlignment] = MEMORY_ALIGNMENT,
       [cudaDevAttrTexturePitchAlignment] = 32,

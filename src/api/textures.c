@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "device/memory.h"
 #include "device/texture.h"
+#include "device/trailing.h"
 
 enum { PITCH_ALIGNMENT = 32 };
 
@@ -154,14 +155,25 @@ static cudaError_t create(unsigned long long *result, const struct cudaResourceD
   return cudaSuccess;
 }
 
-// Programs destroy an object straight after the launch that uses it, and on a GPU that works.
+static void destroy_in_turn(const Call *call, Stream *stream) {
+  (void)stream;
+  texture_destroy(call->pointer);
+}
+
+// Programs destroy an object straight after the launch that uses it, and on a GPU that works without a wait.
 static cudaError_t destroy(Handle handle, bool surface) {
   CHECK(context_enter());
   if (!handle) return cudaSuccess;
   TextureObject *object = texture_find(handle, surface);
   REQUIRE_VALID(object);
-  streams_wait(object->context);
-  texture_destroy(object);
+  object->retired = true;
+  Stream *later = trailing_stream(object->context);
+  if (later) {
+    stream_call(later, OPERATION_ACTION, (Call){.run = destroy_in_turn, .pointer = object});
+  } else {
+    streams_wait(object->context);
+    texture_destroy(object);
+  }
   return cudaSuccess;
 }
 

@@ -60,6 +60,7 @@ Status event_find(Handle handle, Event **event) {
 
 void event_destroy(Event *event) { handle_destroy(&events, &event->handled); }
 Context *event_context(const Event *event) { return event->context; }
+EventKind event_kind(const Event *event) { return event->kind; }
 
 static bool is_simulated(void) { return meter && meter->keeps_time; }
 

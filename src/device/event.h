@@ -19,6 +19,7 @@ Status event_create(EventKind kind, Handle *handle);
 Status event_find(Handle handle, Event **event);
 void event_destroy(Event *event);
 Context *event_context(const Event *event);
+EventKind event_kind(const Event *event);
 
 // For interprocess events.
 Status event_share(Event *event, TallyName *name);

@@ -220,6 +220,14 @@ MemoryObject memory_find(const void *address) {
   return entry ? entry->object : (MemoryObject){0};
 }
 
+bool memory_is_vacant(const void *address) {
+  LOCK_UNTIL_RETURN(&lock);
+  for (int low = 0; low < 2; low++)
+    for (int i = 0; i < POOL_COUNT; i++)
+      if (pool_holds(&pools[low][i], address)) return true;
+  return false;
+}
+
 bool memory_is_mapped(const void *address, size_t size, Access access) {
   LOCK_UNTIL_RETURN(&lock);
   for (const char *at = address; (size_t)(at - (const char *)address) < size;) {

@@ -27,7 +27,7 @@ typedef enum MemoryKind {
                        MEMORY_IMPORTED | MEMORY_MAPPED,
 } MemoryKind;
 
-enum { HEAP_ALIGNMENT = 16, MEMORY_ALIGNMENT = 256, MEMORY_PITCH_ALIGNMENT = 512 };
+enum { HEAP_ALIGNMENT = 16, MEMORY_ALIGNMENT = 256, MEMORY_PITCH_ALIGNMENT = 512, MEMORY_MAX_PITCH = INT32_MAX };
 
 typedef enum Access { ACCESS_NONE = 0, ACCESS_READ = 1, ACCESS_ALL = 3 } Access;
 
@@ -87,6 +87,9 @@ void memory_set_synchronous(const void *address, bool synchronous);
 
 // Returns the object that holds the address, or one whose kind is 0.
 MemoryObject memory_find(const void *address);
+
+// Whether an address that no object holds is kept for later ones, as that of a freed buffer may be.
+bool memory_is_vacant(const void *address);
 
 // Whether adjacent mappings cover the range, and all allow that access.
 bool memory_is_mapped(const void *address, size_t size, Access access);

@@ -53,15 +53,26 @@ static char *map(const Pool *pool, size_t size, size_t alignment, int file) {
 
 static int create_file(size_t size) { return shared_file_create(size + size / POOL_TRAILER_SHARE); }
 
-static bool add_slab(Pool *pool) {
+static bool map_slab(Pool *pool, struct Slab *record) {
   size_t size = (size_t)SLAB_BYTES << pool->file_count;
   int file = pool->shareable && pool->file_count < POOL_FILE_COUNT ? create_file(size) : -1;
   char *slab = file < 0 ? NULL : map(pool, size, PAGE_BYTES, file);
   if (slab) pool->files[pool->file_count++] = (PoolFile){slab, size, file};
   else if (file >= 0) close(file);
   if (!slab && !(slab = map(pool, size = SLAB_BYTES, PAGE_BYTES, -1))) return false;
-  pool->next = slab + MARGIN_BYTES;
-  pool->end = slab + size - MARGIN_BYTES;
+  *record = (struct Slab){slab, size, pool->slabs};
+  return true;
+}
+
+static bool add_slab(Pool *pool) {
+  struct Slab *slab = malloc(sizeof *slab);
+  if (!slab || !map_slab(pool, slab)) {
+    free(slab);
+    return false;
+  }
+  pool->slabs = slab;
+  pool->next = slab->start + MARGIN_BYTES;
+  pool->end = slab->start + slab->size - MARGIN_BYTES;
   return true;
 }
 
@@ -147,9 +158,21 @@ void pool_give(Pool *pool, void *bytes, size_t size) {
   list->at[list->count++] = bytes;
 }
 
+static bool lies_in(const void *address, const char *start, size_t size) {
+  return (uintptr_t)address - (uintptr_t)start < size;
+}
+
+bool pool_holds(const Pool *pool, const void *address) {
+  for (const struct Slab *slab = pool->slabs; slab; slab = slab->older)
+    if (lies_in(address, slab->start, slab->size)) return true;
+  for (uint32_t i = 0; i < pool->spare_count; i++)
+    if (lies_in(address, pool->spares[i].bytes, pool->spares[i].size)) return true;
+  return false;
+}
+
 PoolFile pool_file_of(const Pool *pool, const void *bytes) {
   for (uint32_t i = 0; i < pool->file_count; i++)
-    if ((uintptr_t)bytes - (uintptr_t)pool->files[i].start < pool->files[i].size) return pool->files[i];
+    if (lies_in(bytes, pool->files[i].start, pool->files[i].size)) return pool->files[i];
   return (PoolFile){0};
 }
 

@@ -27,6 +27,11 @@ typedef struct Pool {
   bool shareable;
   PoolFile files[POOL_FILE_COUNT];
   uint32_t file_count;
+  struct Slab {
+    char *start;
+    size_t size;
+    struct Slab *older;
+  } *slabs;
   char *next, *end; // What is left of the newest slab.
   struct FreeList {
     void **at;
@@ -44,6 +49,9 @@ typedef struct Pool {
 void *pool_take(Pool *pool, size_t size);
 void pool_give(Pool *pool, void *bytes, size_t size);
 void pool_drop_spares(Pool *pool);
+
+// Whether the address is in a slab or a spare.
+bool pool_holds(const Pool *pool, const void *address);
 
 // The slab that holds a small buffer. Its `start` is NULL if that is not a shared file.
 PoolFile pool_file_of(const Pool *pool, const void *bytes);

@@ -73,13 +73,14 @@ Status texture_create(Context *context, const Texture *texture, const void *desc
   object->texture.texels = displaced(texture->texels);
   texture_choose_routines(&object->texture, simd_level());
   object->context = context;
+  object->retired = false;
   *handle = object->handled.handle;
   return STATUS_OK;
 }
 
 TextureObject *texture_find(Handle handle, bool surface) {
   TextureObject *object = (TextureObject *)handle_find(&objects, handle);
-  return object && object->texture.surface == surface ? object : NULL;
+  return object && !object->retired && object->texture.surface == surface ? object : NULL;
 }
 
 void texture_destroy(TextureObject *object) {

@@ -11,6 +11,7 @@ typedef struct TextureObject {
   void *description;  // The API's, from malloc.
   const void *memory; // Its texels, at the program's address for them.
   Texture texture;
+  atomic_bool retired; // The program has destroyed it, but kernels that were queued before may still use it.
 } TextureObject;
 
 // The part of an array that a texture shows. A cubemap's six faces are one layer.

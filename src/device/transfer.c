@@ -44,7 +44,6 @@ void transfer_run(const Transfer *transfer, uint64_t first, uint64_t count) {
 
 // Moves the source into a buffer of the transfer's own.
 static bool stage(Transfer *transfer) {
-  if (total_bytes(transfer) > MAX_STAGED_BYTES) return false;
   Transfer packing = *transfer;
   packing.to = (Pitched){malloc(total_bytes(transfer)), transfer->width, transfer->width * transfer->height};
   if (!packing.to.start) return false;
@@ -65,7 +64,8 @@ Status transfer_submit(Stream *stream, Transfer transfer, TransferTiming timing)
       return STATUS_OK;
     }
   }
-  if (timing == TRANSFER_STAGED && !stage(&transfer)) timing = TRANSFER_WAITED;
+  if (timing == TRANSFER_STAGED && total_bytes(&transfer) > MAX_STAGED_BYTES) timing = TRANSFER_WAITED;
+  if (timing == TRANSFER_STAGED && !stage(&transfer)) return STATUS_NO_MEMORY;
   Operation *operation = stream_append(stream, OPERATION_TRANSFER);
   operation->transfer = transfer;
   operation->units = transfer_units(&transfer);

@@ -45,10 +45,8 @@ static void record_input(Evaluation *evaluation) {
   }
   VEC_PUSH(arena, &session->inputs, whole);
   draft->input = draft_new_item(draft, ITEM_UNSPLIT, whole, 0, strlen(whole->text));
-  for (const char *at = whole->text; *at; at++) {
-    const char *instead = respelling(whole->text, at);
-    if (instead) item_edit(arena, draft->input, at - whole->text, 1, instead);
-  }
+  Respellings respellings = respellings_of(&draft->job.arena, whole->text);
+  VEC_EACH (respelling, &respellings) item_edit(arena, draft->input, respelling.offset, 1, respelling.instead);
 }
 
 // `#include "x.h"` in a file looks beside that file.

@@ -1,9 +1,10 @@
-// What a signal's context says on x86-64 Linux.
+// processor.h on x86-64 Linux.
 #pragma once
-#include <stdbool.h>
 #include <ucontext.h>
 
-// Of a page fault.
-static inline bool context_was_writing(const void *context) {
-  return ((const ucontext_t *)context)->uc_mcontext.gregs[REG_ERR] & 2;
+enum { ADDRESS_BITS = 47 }; // That a process's addresses have, unless it asks for more.
+
+// By the context of a page fault's signal.
+static inline FaultedAccess context_access(const void *context) {
+  return ((const ucontext_t *)context)->uc_mcontext.gregs[REG_ERR] & 2 ? FAULTED_WRITE : FAULTED_READ;
 }

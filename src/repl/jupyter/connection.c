@@ -4,7 +4,7 @@
 #include <openssl/evp.h>
 #include <string.h>
 
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 static const char *const port_names[CHANNEL_COUNT] = {"shell_port", "control_port", "iopub_port", "stdin_port",
                                                       "hb_port"};

@@ -7,7 +7,7 @@
 #include "repl/jupyter/kernel.h"
 #include "repl/jupyter/unicode.h"
 #include "repl/picture.h"
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 // Takes over `data`, which holds one thing in several media types.
 static void show(Kernel *kernel, json_t *data, bool is_result) {

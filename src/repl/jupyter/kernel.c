@@ -8,6 +8,7 @@
 #include <zmq.h>
 
 #include "base/bits.h"
+#include "repl/commands.h"
 
 // How often the control thread looks for its parent, and interrupts a cell that holds up the kernel's end.
 enum { WATCH_MILLISECONDS = 500 };
@@ -15,7 +16,7 @@ enum { WATCH_MILLISECONDS = 500 };
 static Kernel kernel; // Signal handlers need it.
 
 void kernel_interrupt(Kernel *kernel) {
-  if (kernel->is_executing) session_interrupt(kernel->session);
+  if (kernel->is_executing) input_interrupt(kernel->session);
 }
 
 void kernel_stop(Kernel *kernel) {

@@ -5,7 +5,7 @@
 #include "repl/commands.h"
 #include "repl/jupyter/kernel.h"
 #include "repl/jupyter/unicode.h"
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 json_t *error_content(const char *name, json_t *value, const char *traceback) {
   return json_pack("{ss ss so s[o]}", "status", "error", "ename", name, "evalue", value, "traceback",

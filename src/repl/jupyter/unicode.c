@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 static bool continues(char byte) { return (byte & 0xc0) == 0x80; }
 

@@ -11,7 +11,7 @@
 #include <zmq.h>
 
 #include "base/lock.h"
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 // The signed frames, which follow the route, the delimiter and the signature.
 enum { PART_HEADER, PART_PARENT, PART_METADATA, PART_CONTENT, PART_COUNT };

@@ -6,10 +6,10 @@
 #include "base/lock.h"
 #include "tools/check/findings/finding.h"
 
-enum { LEAF_BYTES = 1 << PAGE_LEAF_BITS, LEAVES_PER_RESERVATION = 1024 };
+enum { LEAVES_PER_RESERVATION = 1024 };
 
 static size_t leaf_bytes(const PageTable *table) {
-  return align_up(table->entry_bytes * (LEAF_BYTES / PAGE_BYTES), PAGE_BYTES);
+  return align_up(table->entry_bytes * (PAGE_LEAF_BYTES / PAGE_BYTES), PAGE_BYTES);
 }
 
 char *pages_add_leaf(PageTable *table, uint64_t address) {
@@ -17,8 +17,8 @@ char *pages_add_leaf(PageTable *table, uint64_t address) {
   static char *next;
   static size_t left;
   LOCK_UNTIL_RETURN(&lock);
-  if (!table->leaves) table->leaves = check_reserve(sizeof(char *) << (PAGE_ADDRESS_BITS - PAGE_LEAF_BITS));
-  _Atomic(char *) *leaf = &table->leaves[(address & low_bits(PAGE_ADDRESS_BITS)) >> PAGE_LEAF_BITS];
+  if (!table->leaves) table->leaves = check_reserve(sizeof(char *) << (ADDRESS_BITS - PAGE_LEAF_BITS));
+  _Atomic(char *) *leaf = &table->leaves[(address & low_bits(ADDRESS_BITS)) >> PAGE_LEAF_BITS];
   if (!*leaf) {
     size_t size = leaf_bytes(table);
     if (left < size) next = check_reserve(left = size * LEAVES_PER_RESERVATION);
@@ -30,7 +30,7 @@ char *pages_add_leaf(PageTable *table, uint64_t address) {
 }
 
 void pages_release(PageTable *table, uint64_t start, uint64_t size) {
-  for (uint64_t at = align_up(start, LEAF_BYTES); at + LEAF_BYTES <= start + size; at += LEAF_BYTES) {
+  for (uint64_t at = align_up(start, PAGE_LEAF_BYTES); at + PAGE_LEAF_BYTES <= start + size; at += PAGE_LEAF_BYTES) {
     void *leaf = pages_find(table, table->entry_bytes, at);
     if (leaf) madvise(leaf, leaf_bytes(table), MADV_DONTNEED);
   }

@@ -4,8 +4,9 @@
 #include <sched.h>
 
 #include "device/host.h"
+#include "tools/processor.h"
 
-enum { PAGE_LEAF_BITS = 21, PAGE_ADDRESS_BITS = 47 };
+enum { PAGE_LEAF_BITS = 21, PAGE_LEAF_BYTES = 1 << PAGE_LEAF_BITS };
 
 typedef struct PageTable {
   size_t entry_bytes; // The owner sets this, and zeroes the rest.
@@ -17,9 +18,9 @@ char *pages_add_leaf(PageTable *table, uint64_t address);
 // NULL if no entry near it has ever been asked for.
 static inline void *pages_find(PageTable *table, size_t entry_bytes, uint64_t address) {
   _Atomic(char *) *leaves = atomic_load_explicit(&table->leaves, memory_order_acquire);
-  size_t index = (address & ((UINT64_C(1) << PAGE_ADDRESS_BITS) - 1)) >> PAGE_LEAF_BITS;
+  size_t index = (address & ((UINT64_C(1) << ADDRESS_BITS) - 1)) >> PAGE_LEAF_BITS;
   char *leaf = leaves ? atomic_load_explicit(&leaves[index], memory_order_acquire) : NULL;
-  return leaf ? leaf + address % (1 << PAGE_LEAF_BITS) / PAGE_BYTES * entry_bytes : NULL;
+  return leaf ? leaf + address % PAGE_LEAF_BYTES / PAGE_BYTES * entry_bytes : NULL;
 }
 
 static inline void *pages_entry(PageTable *table, size_t entry_bytes, uint64_t address) {

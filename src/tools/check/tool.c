@@ -183,7 +183,7 @@ static const Tool hooks = {
 // The device waits for its work in an exit handler of its own, which is later than the host's and so runs first.
 const Tool *checker_start(const char *(*name_failure)(Status status)) {
   failure_name = name_failure;
-  host_start(NULL);
+  host_start();
   faults_claim_signals();
   return &hooks;
 }

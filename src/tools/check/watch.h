@@ -62,7 +62,7 @@ typedef struct Watch {
   const Buffer *recent_buffers[8];
   uint32_t recent_count;
   uint64_t *lent; // The buffers that it has been given for its children's parameters.
-  uint32_t lent_count;
+  uint32_t lent_count, lent_capacity;
   struct Stall *stall;
   struct Targets *targets;
   struct Flights *flights;
@@ -81,6 +81,13 @@ void checked_kernel_survey(CheckedKernel *kernel);
 
 // Readies the watch of a block that is about to start.
 void watch_begin_block(const CheckedKernel *kernel, Block *block);
+
+// Counts a bad access. If it returns true it has said why, and the caller must end the launch.
+bool watch_has_strayed_too_often(Watch *watch);
+
+// Whether the value is memory of the device's own that a device-side call gives, as for a child's parameters.
+bool watch_is_loan(const IrInst *value);
+void watch_lend(Watch *watch, uint64_t address);
 
 // One lane of a warp, at an operation of `frame`.
 Witness watch_witness(const Warp *warp, const Frame *frame, uint32_t lane, const IrInst *inst);

@@ -2,12 +2,10 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/log.h"
 #include "tools/check/kernel/regions.h"
 #include "tools/debug/debuggee.h"
 
-// A loop that reads on until it finds something would never end on the zeros that it gets.
-enum { MOST_FAULTS = 1 << 22, MEMO_BITS = 10 };
+enum { MEMO_BITS = 10 };
 
 // The buffer or the shared object that a site last reached, which it is likely to again.
 typedef struct Memo {
@@ -78,9 +76,7 @@ static bool admit(const IrInst *site, const char *verb, const Target *target, ui
   const KernelThread *thread = current_thread();
   Witness at = thread_witness(thread, site);
   describe_bad_range(&at, 1, verb, region, target->address, size, type);
-  if (++resident->watch.faults < MOST_FAULTS) return false;
-  log_message("a block keeps reaching for memory that is not its own, so its launch ends here");
-  resident->watch.has_explained = true;
+  if (!watch_has_strayed_too_often(&resident->watch)) return false;
   thread_fail(thread, FAULT_TRAP);
 }
 

@@ -1,5 +1,4 @@
 // Runs the builtins for one thread, or for a warp whose threads have gathered.
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
@@ -59,14 +58,7 @@ void machine_builtin(const IrInst *site, uint64_t *values) {
   run(site, &(Lanes){watch->block, (uint8_t *)IR_LOCAL_WINDOW, thread->fiber.shown.rank, 1}, thread, 1);
 
   // A child's parameters are written to memory of the device's own.
-  if (site->mode != IR_BUILTIN_DEVICE_CALL || site->bits == DEVICE_CALL_ALIGNED_MALLOC || site->next->op != IR_RESULT ||
-      site->next->type != IR_I64 || !values[0])
-    return;
-  uint64_t *lent = check_allocate((watch->lent_count + 1) * sizeof *lent);
-  if (watch->lent_count) memcpy(lent, watch->lent, watch->lent_count * sizeof *lent);
-  free(watch->lent);
-  watch->lent = lent;
-  lent[watch->lent_count++] = values[0];
+  if (watch_is_loan(site->next)) watch_lend(watch, values[0]);
 }
 
 uint64_t machine_clock(const IrInst *site) {

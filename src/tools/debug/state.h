@@ -18,13 +18,9 @@
 #pragma once
 #include <stdint.h>
 
-enum { DEBUG_STATE_VERSION = 1 };
+#include "tools/debug/x86_64.h"
 
-typedef struct DebugRegisters {
-  uint64_t general[16]; // rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8 to r15.
-  uint64_t counter, flags;
-  uint64_t vectors[16][2]; // xmm0 to xmm15.
-} DebugRegisters;
+enum { DEBUG_STATE_VERSION = 1 };
 
 typedef enum DebugThreadState {
   DEBUG_NOT_STARTED,

@@ -13,6 +13,7 @@
 #include "base/log.h"
 
 enum { QUIET_NANOSECONDS = 1000000000, REFRESH_NANOSECONDS = 200000000, MOST_NAME_COLUMNS = 30 };
+enum { MANY_RECORDS = 200000 };
 
 static char *path;
 static regex_t pattern;
@@ -54,24 +55,35 @@ static void clear_progress(void) {
 }
 
 // The file is opened each time, since the program may close any descriptor. One write keeps processes' lines apart.
-static bool write_line(char *line) {
+static bool write_line(const char *line, size_t size) {
   int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
   if (file < 0) return false;
-  size_t size = strlen(line) + 1;
-  line[size - 1] = '\n';
   errno = ENOSPC; // A short write sets none.
   bool written = write(file, line, size) == (ssize_t)size;
   return !close(file) && written;
 }
 
+// It is no record, and so is counted as one that was cut short is.
+void measure_note_loss(void) { write_line("\n", 1); }
+
 static void append(json_t *record, uint64_t nanoseconds) {
   static atomic_flag told = ATOMIC_FLAG_INIT;
+  static _Atomic uint64_t count;
+  if (++count == MANY_RECORDS)
+    log_message("the report has %d launches and copies so far, and each takes kilobytes of memory and of TMPDIR. To "
+                "measure fewer, use --kernel",
+                MANY_RECORDS);
   bool is_whole = !json_object_set_new(record, "process", json_integer(getpid())) &&
                   !json_object_set_new(record, "duration_ns", json_integer((json_int_t)nanoseconds));
   char *line = is_whole ? json_dumps(record, JSON_COMPACT) : NULL;
-  if ((!line || !write_line(line)) && !atomic_flag_test_and_set(&told))
-    log_message("the report will lack some work, since it cannot be added to %s: %s", path,
-                strerror(line ? errno : ENOMEM));
+  size_t size = line ? strlen(line) + 1 : 0;
+  if (line) line[size - 1] = '\n';
+  if (!line || !write_line(line, size)) {
+    if (!atomic_flag_test_and_set(&told))
+      log_message("the report will lack some work, since it cannot be added to %s: %s", path,
+                  strerror(line ? errno : ENOMEM));
+    if (!line) measure_note_loss();
+  }
   free(line);
   json_decref(record);
 }

@@ -17,6 +17,9 @@ uint64_t measure_log_copy(const MeteredCopy *copy, uint64_t nanoseconds);
 
 void measure_log_call(const MeteredRoutine *routine);
 
+// Memory has run out for some work, so that the report must not pass for a whole one.
+void measure_note_loss(void);
+
 bool measure_selects(const char *name); // By HEDDLE_KERNEL.
 
 // Any thread may call, and often. It shows only on a terminal, and only once the run has taken a while.

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "tools/check/findings/places.h"
 #include "tools/sources.h"
+#include "tools/text.h"
 
 Where where_of(const Listed *instruction) {
   Where where = {NULL, instruction->place->ptx_line};

@@ -1,5 +1,6 @@
 // What the simulator keeps of a kernel from one launch to the next.
 #pragma once
+#include "exec/launch.h"
 #include "tools/sim/machine.h"
 
 typedef struct SimKernel {
@@ -10,6 +11,7 @@ typedef struct SimKernel {
   ListedAccess *accesses;
   bool reads_clock, may_wait; // The second is for other threads, in a loop.
   uint64_t effort;            // Spent on its launches so far.
+  void (*destroy_interpreted)(struct Program *program);
 } SimKernel;
 
 // Gives NULL on an error.

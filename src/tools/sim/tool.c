@@ -36,19 +36,27 @@ static Hierarchy *hierarchy_of(uint32_t ordinal) {
   return hierarchies[ordinal];
 }
 
+static void destroy_program(Program *program) {
+  SimKernel *kernel = interp_context(program);
+  kernel->destroy_interpreted(program);
+  sim_kernel_destroy(kernel);
+}
+
 static Program *prepare(const IrModule *module, Error *error) {
   SimKernel *kernel = sim_kernel_create(module, device.model.capability, error);
   if (!kernel) return NULL;
   Program *program = interp_prepare_observed(module, ahead_observer(kernel), error);
-  if (program) kernel->may_wait = program->resume;
-  else sim_kernel_destroy(kernel);
+  if (!program) return sim_kernel_destroy(kernel), NULL;
+  kernel->may_wait = program->resume;
+  kernel->destroy_interpreted = program->destroy;
+  program->destroy = destroy_program;
   return program;
 }
 
 static void destroy(Simulation *simulation) {
   blocks_release(simulation);
   arena_release(&simulation->arena);
-  if (simulation->counts) counts_destroy(simulation->counts);
+  counts_destroy(simulation->counts);
   free(simulation->costs);
   free(simulation);
 }
@@ -72,10 +80,14 @@ static bool begin(Metered *metered) {
 
 static void conduct(Metered *metered) { simulation_conduct(metered->state, budget); }
 
+static void lose(const char *work) {
+  log_message("memory ran out while simulating %s, so it has no prediction", work);
+  measure_note_loss();
+}
+
 static uint64_t end(Metered *metered, bool has_failed) {
   Simulation *simulation = metered->state;
-  if (simulation->is_out_of_memory)
-    log_message("memory ran out while simulating %s, so it has no prediction", metered->name);
+  if (simulation->is_out_of_memory) lose(metered->name);
   has_failed |= simulation->is_out_of_memory;
   if (has_failed) simulation->cycles = (double)simulation->now;
   uint64_t nanoseconds =
@@ -87,7 +99,7 @@ static uint64_t end(Metered *metered, bool has_failed) {
 
 static uint64_t copied(const MeteredCopy *copy) {
   Hierarchy *hierarchy = hierarchy_of(copy->device);
-  if (!hierarchy) log_message("memory ran out while simulating a copy, so it has no prediction");
+  if (!hierarchy) lose("a copy");
   return measure_log_copy(copy, hierarchy ? hierarchy_copy(hierarchy, copy) : 0);
 }
 

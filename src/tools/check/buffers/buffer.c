@@ -10,6 +10,7 @@
 #include "tools/check/buffers/index.h"
 #include "tools/check/buffers/space.h"
 #include "tools/check/findings/finding.h"
+#include "tools/check/pages.h"
 #include "tools/check/races/races.h"
 #include "tools/check/undefined/undefined.h"
 
@@ -97,7 +98,7 @@ static Record *new_record(void) {
     return record;
   }
   uint32_t id = last_id + 1;
-  INVARIANT(id < 1 << BUFFER_ID_BITS);
+  if (id >> BUFFER_ID_BITS) check_out_of_memory();
   if (!chunks[id >> CHUNK_BITS]) chunks[id >> CHUNK_BITS] = check_allocate(sizeof *record << CHUNK_BITS);
   record = record_at(id);
   record->buffer.freed = true;
@@ -173,6 +174,16 @@ static bool page_is_used(uint64_t page) {
   return false;
 }
 
+static void forget(uint64_t start, uint64_t size) {
+  if (buffers_are_plain) return;
+  races_forget(start, size);
+  undefined_forget(start, size);
+}
+
+static void leave_leaf(uint64_t end) {
+  if (space_leave(end)) forget(end & -(uint64_t)PAGE_LEAF_BYTES, PAGE_LEAF_BYTES);
+}
+
 static void give_pages(Record *record) {
   if (!record->has_pages) return;
   record->has_pages = false;
@@ -180,6 +191,8 @@ static void give_pages(Record *record) {
   if (!record->alone && page_is_used(start)) start += PAGE_BYTES;
   if (!record->alone && start < end && page_is_used(end - PAGE_BYTES)) end -= PAGE_BYTES;
   space_give(start, end, record->buffer.foreign);
+  leave_leaf(record->own.start);
+  leave_leaf(record->own.end - 1);
 }
 
 static void end_life(Record *record, Provenance where) {
@@ -193,9 +206,7 @@ static void end_life(Record *record, Provenance where) {
     join_mappings(record->own.start - 1);
     join_mappings(record->own.end);
   }
-  if (buffers_are_plain) return;
-  races_forget(buffer);
-  undefined_forget(buffer);
+  forget(buffer->start, buffer->size);
 }
 
 void buffer_end_life(Buffer *buffer, Provenance where) {
@@ -209,7 +220,7 @@ void buffers_expire(const void *start) { buffer_end_life(buffer_at((uintptr_t)st
 void buffer_renew(Buffer *buffer) {
   LOCK_UNTIL_RETURN(&lock);
   if (!buffers_are_plain) {
-    if (!buffer->freed) undefined_forget(buffer);
+    if (!buffer->freed) undefined_forget(buffer->start, buffer->size);
     undefined_allocate(buffer);
   }
   buffer->freed_at = (Provenance){0};

@@ -6,6 +6,8 @@
 #include "base/bits.h"
 #include "base/log.h"
 #include "exec/displacement.h"
+#include "tools/check/findings/finding.h"
+#include "tools/check/pages.h"
 
 // The reservation is cut into parts: the displaced zones, the visible one, and then the bytes of the former.
 enum { DEVICE_PARTS = 15, HEAP_PARTS = 1, VISIBLE_PARTS = 4, DISPLACED_PARTS = DEVICE_PARTS + HEAP_PARTS };
@@ -29,6 +31,7 @@ static struct Extent {
 static uint64_t part_bytes;
 static uint32_t live_visible;
 static bool is_mapped_twice;
+static uint32_t *ends_in_leaves; // How many first and last bytes of objects each leaf has.
 
 static void *map(uint64_t start, uint64_t size, int protection) {
   int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (start ? MAP_FIXED : 0);
@@ -65,6 +68,7 @@ static bool reserve(uint64_t part, bool displaces) {
   displacement.start = start;
   displacement.shift = shift;
   atomic_thread_fence(memory_order_release);
+  ends_in_leaves = check_reserve((ZONED_PARTS * part / PAGE_LEAF_BYTES + 1) * sizeof *ends_in_leaves);
   part_bytes = part;
   displacement.size = DISPLACED_PARTS * part;
   for (Zone zone = 0; zone < ZONE_ELSEWHERE; start += parts[zone++] * part) {
@@ -111,6 +115,10 @@ static uint64_t gap_in(Zone zone) {
   return max_u64(gap, zone == ZONE_VISIBLE ? PAGE_BYTES : MEMORY_ALIGNMENT);
 }
 
+static uint32_t *ends_near(uint64_t address) {
+  return &ends_in_leaves[address / PAGE_LEAF_BYTES - displacement.start / PAGE_LEAF_BYTES];
+}
+
 char *space_take(const MemoryObject *object, bool displaces, bool *alone) {
   if (object->kind == MEMORY_ARRAY) return NULL;
   if (memory_is_kept_low()) return fall_back("a module has 32-bit addresses", "build it for 64 bits to see them");
@@ -127,10 +135,14 @@ char *space_take(const MemoryObject *object, bool displaces, bool *alone) {
   if (zone == ZONE_VISIBLE && mprotect((void *)start, size, PROT_READ | PROT_WRITE)) return NULL;
   extent->next = start + size + gap;
   extent->count++;
-  if (zone != ZONE_VISIBLE) return (char *)start;
-  live_visible++;
-  // At the end of its pages, the host's overrun of it faults as soon as it can.
-  return (char *)(start + size - align_up(object->capacity, VISIBLE_ALIGNMENT));
+  if (zone == ZONE_VISIBLE) {
+    live_visible++;
+    // At the end of its pages, the host's overrun of it faults as soon as it can.
+    start += size - align_up(object->capacity, VISIBLE_ALIGNMENT);
+  }
+  ++*ends_near(start);
+  ++*ends_near(start + object->capacity - 1);
+  return (char *)start;
 }
 
 bool space_expose(bool is_exposed) {
@@ -153,4 +165,13 @@ void space_give(uint64_t start, uint64_t end, bool was_shared) {
   } else {
     madvise(bytes, end - start, MADV_DONTNEED);
   }
+}
+
+bool space_leave(uint64_t end) {
+  uint64_t leaf = end & -(uint64_t)PAGE_LEAF_BYTES;
+  Zone zone = space_zone(end);
+  if (--*ends_near(end) || leaf + PAGE_LEAF_BYTES > extents[zone].next) return false;
+  if (zone == ZONE_VISIBLE) map(leaf, PAGE_LEAF_BYTES, PROT_NONE);
+  else if (!is_mapped_twice) map(leaf + displacement.shift, PAGE_LEAF_BYTES, PROT_READ | PROT_WRITE);
+  return true;
 }

@@ -25,3 +25,7 @@ bool space_is_mapped_twice(uint64_t address);
 
 // Gives whole pages of a zone back to the system. Their addresses stay reserved.
 void space_give(uint64_t start, uint64_t end, bool was_shared);
+
+// The checker's tables, like the system's, take memory for a leaf of addresses at a time. An object leaves each of its
+// two ends, once its pages have been given. Returns whether that end's leaf is now out of use for ever.
+bool space_leave(uint64_t end);

@@ -89,6 +89,11 @@ void findings_react_with(void (*react)(FindingKind kind, const Witness *at)) {
 
 bool check_is_strict(void) { return options.strict; }
 
+void findings_note_incomplete(const char *why) {
+  log_message("%s", why);
+  log_mark_incomplete(options.log);
+}
+
 static void tell_parent(Mistake *mistake, json_t *finding) {
   mistake->logged_count = mistake->count;
   LogEntry entry = {process, mistake->identity, mistake->logged_count, finding, mistake->shown, false};
@@ -258,6 +263,7 @@ void findings_end_program(const char *why) {
 }
 
 void finding_close(Finding *finding) {
+  if (!finding->object) check_out_of_memory();
   Mistake *mistake = finding->mistake;
   pthread_mutex_lock(&lock);
   bool is_kept = !mistake->finding || (!mistake->shown && finding->rank < mistake->described_rank);

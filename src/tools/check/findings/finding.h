@@ -76,6 +76,10 @@ void findings_show(void);
 
 bool check_is_strict(void);
 
+// Says that the check is not whole, and why, so that the run cannot pass for a clean one.
+void findings_note_incomplete(const char *why);
+
 // The checker's own allocations cannot fail. If memory runs out, it says so and ends the program as unchecked.
+_Noreturn void check_out_of_memory(void);
 void *check_allocate(size_t size) __attribute__((returns_nonnull)); // Zeroed, for `free`.
 void *check_reserve(size_t size) __attribute__((returns_nonnull));  // Zeroed pages, which cost nothing until touched.

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 #include "tools/trace.h"
 
 enum { MOST_PLACES = 64, MOST_SOURCE_BYTES = 4096, IDENTITY_BYTES = 8192 };
@@ -117,19 +117,6 @@ bool witnesses_share_algorithm(const Witness *a, const Witness *b) {
   Spot first = device_spot(a), second = device_spot(b);
   bool are_apart = first.source && second.source && (first.source != second.source || first.line != second.line);
   return !are_apart && is_in_algorithm(a) && is_in_algorithm(b);
-}
-
-json_t *json_of_text(const char *text, size_t length) {
-  char *copy = memcpy(check_allocate(length + 1), text, length);
-  for (size_t i = 0; i < length;) {
-    uint32_t point;
-    size_t bytes = text_decode(copy + i, &point);
-    if (!bytes) copy[i++] = '?';
-    i += bytes;
-  }
-  json_t *string = json_stringn(copy, length);
-  free(copy);
-  return string;
 }
 
 ReadableName function_name(const char *mangled, bool with_template_arguments) {

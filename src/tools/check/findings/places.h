@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "tools/check/findings/finding.h"
 #include "tools/sources.h"
+#include "tools/text.h"
 
 typedef struct Spot {
   const Source *source; // NULL without line information.
@@ -23,9 +24,6 @@ bool witnesses_share_algorithm(const Witness *a, const Witness *b);
 
 // Adds the place, its source text, the kernel, the thread and the stacks to an object.
 void witness_to_json(const Witness *witness, json_t *object);
-
-// Any bytes as a string, with '?' for each that JSON cannot hold.
-json_t *json_of_text(const char *text, size_t length);
 
 // A function's name with its namespaces, but no result or parameters.
 ReadableName function_name(const char *mangled, bool with_template_arguments);

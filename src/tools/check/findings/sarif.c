@@ -51,12 +51,13 @@ static json_t *location_of(const json_t *place) {
   return location;
 }
 
-// Square brackets would make a link.
+// Square brackets would make a link, and braces a placeholder.
 static json_t *message_of(const char *text, const char *help) {
   char joined[4096], escaped[2 * sizeof joined], *end = escaped;
   snprintf(joined, sizeof joined, "%s%s%s", text ? text : "", help ? "\nhelp: " : "", help ? help : "");
   for (const char *at = joined; *at; *end++ = *at++)
     if (*at == '[' || *at == ']') *end++ = '\\';
+    else if (*at == '{' || *at == '}') *end++ = *at;
   return json_pack("{ss%}", "text", escaped, (size_t)(end - escaped));
 }
 
@@ -93,4 +94,11 @@ json_t *findings_to_sarif(const json_t *findings, const char *version) {
                         json_pack("{s{so}}", "SRCROOT", "uri", uri_of(here, here[1] ? "/" : "")));
   return json_pack("{ss ss s[o]}", "$schema", "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
                    "runs", run);
+}
+
+json_t *sarif_as_incomplete(json_t *log) {
+  json_t *run = json_array_get(json_object_get(log, "runs"), 0);
+  if (!json_object_set_new(run, "invocations", json_pack("[{sb}]", "executionSuccessful", false))) return log;
+  json_decref(log);
+  return NULL;
 }

@@ -2,7 +2,6 @@
 #include "base/names.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,31 +22,8 @@ typedef struct Page {
   bool coloured;
 } Page;
 
-size_t text_decode(const char *text, uint32_t *point) {
-  static const uint32_t least[] = {0, 1, 0x80, 0x800, 0x10000};
-  const unsigned char *bytes = (const unsigned char *)text;
-  size_t length = *bytes < 0x80 ? 1 : *bytes < 0xc0 ? 0 : *bytes < 0xe0 ? 2 : *bytes < 0xf0 ? 3 : *bytes < 0xf8 ? 4 : 0;
-  *point = length == 1 ? *bytes : *bytes & 0x7fU >> length;
-  for (size_t i = 1; i < length; i++) {
-    if ((bytes[i] & 0xc0) != 0x80) return 0;
-    *point = *point << 6 | (bytes[i] & 0x3f);
-  }
-  return *point < least[length] || *point > 0x10ffff || (*point >= 0xd800 && *point < 0xe000) ? 0 : length;
-}
-
-const char *path_from_here(const char *path) {
-  char here[PATH_MAX];
-  size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
-  return length && !strncmp(path, here, length) && path[length] == '/' ? path + length + 1 : path;
-}
-
 static void paint(Page page, const char *colour) {
   if (page.coloured) fprintf(page.out, "\033[%sm", colour);
-}
-
-bool text_is_control(uint32_t point) {
-  return point < 0x20 || (point >= 0x7f && point < 0xa0) || (point >= 0x2028 && point <= 0x202e) ||
-         (point >= 0x2066 && point <= 0x2069);
 }
 
 // wcwidth would depend on the program's locale.
@@ -215,11 +191,6 @@ static void put_finding(Page page, const json_t *finding) {
     put_aside(page, "note", CYAN, "build with -g to see the host's source lines");
   if (json_text_at(finding, "help")) put_aside(page, "help", GREEN, json_text_at(finding, "help"));
   fputc('\n', page.out);
-}
-
-bool text_is_coloured(void) {
-  const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-  return isatty(STDERR_FILENO) && !(refusal && *refusal) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
 // The program's own `stderr` is not used, as the thread that has its lock may be waiting for this one.

@@ -1,29 +1,10 @@
 // Renders findings, which are JSON objects, for people and for code review.
 #pragma once
-#include <jansson.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "tools/text.h"
 
 // Writes one to standard error in one piece, in colour if that is a terminal.
 void finding_print(const json_t *finding);
 
 // A SARIF 2.1.0 log of an array of them. Files below the working folder are named from there.
 json_t *findings_to_sarif(const json_t *findings, const char *version);
-
-// The part of a path below the working folder, or else all of it.
-const char *path_from_here(const char *path);
-
-// Reads one character of UTF-8, and returns its length. That is 0 at a NUL, and for bytes that are not valid.
-size_t text_decode(const char *text, uint32_t *point);
-
-// Whether it would command the terminal, or reorder the text around it.
-bool text_is_control(uint32_t point);
-
-bool text_is_coloured(void); // Whether standard error should be.
-
-static inline const char *json_text_at(const json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-static inline long long json_number_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
-}
+json_t *sarif_as_incomplete(json_t *log); // Takes the reference, and gives it back unless memory runs out.

@@ -10,17 +10,23 @@
 #include "tools/check/findings/describe.h"
 #include "tools/check/host/parts.h"
 #include "tools/trace.h"
-#include "tools/x86_64.h"
 
 enum { REPORT_STACK_BYTES = 8 << 20 };
 
 typedef struct Touch {
   const HostTrace *trace;
   uint64_t address;
-  bool writes;
+  FaultedAccess access;
 } Touch;
 
-static void (*finish_work)(void);
+static const struct {
+  const char *verb, *noun, *participle;
+} accesses[] = {
+    [FAULTED_READ] = {"reads", "the host's read", "reading"},
+    [FAULTED_WRITE] = {"writes to", "the host's write", "writing"},
+    [FAULTED_UNKNOWN] = {"uses", "the host's use", "reaching"},
+};
+
 static pid_t first_process;
 
 static void report_leak(const Buffer *buffer, void *ending) {
@@ -47,7 +53,6 @@ void host_buffer_abandoned(const Buffer *buffer) {
 static void end_process(int status, void *unused) {
   (void)status, (void)unused;
   if (getpid() == first_process) {
-    if (finish_work) finish_work();
     if (check_is_strict()) host_report_unchecked();
     if (check_is_strict()) buffers_each_live(report_leak, "the program ends");
   }
@@ -56,10 +61,9 @@ static void end_process(int status, void *unused) {
   _exit(EXIT_FAILURE);
 }
 
-void host_start(void (*finish)(void)) {
+void host_start(void) {
   static atomic_flag started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&started)) return;
-  finish_work = finish;
   first_process = getpid();
   findings_start();
   host_adopt_sanitiser();
@@ -88,21 +92,21 @@ static void report_wrong_side(const Witness *at, const Region *region, uint64_t 
   finding_close(finding);
 }
 
-bool host_explain_touch(const HostTrace *trace, uint64_t address, bool writes) {
+bool host_explain_touch(const HostTrace *trace, uint64_t address, FaultedAccess access) {
   const Buffer *buffer = buffer_near(address);
   if (!buffer) return false;
   Witness at = {.trace = trace};
   Region region = region_of_buffer(buffer);
   if (is_release(trace_frames(trace)->called)) report_wrong_side(&at, &region, buffer->start, NULL);
-  else if (!buffer->host_visible) report_wrong_side(&at, &region, address, writes ? "writes to" : "reads");
+  else if (!buffer->host_visible) report_wrong_side(&at, &region, address, accesses[access].verb);
   else if (!buffer->freed && address - buffer->start < buffer->size) return false;
-  else describe_bad_range(&at, 1, writes ? "the host's write" : "the host's read", &region, address, 1, IR_VOID);
+  else describe_bad_range(&at, 1, accesses[access].noun, &region, address, 1, IR_VOID);
   return true;
 }
 
 // A handler's stack may be small.
 static void on_large_stack(void (*work)(void *), const siginfo_t *signal, const void *context) {
-  Touch touch = {trace_interrupted(context), (uintptr_t)signal->si_addr, context_was_writing(context)};
+  Touch touch = {trace_interrupted(context), (uintptr_t)signal->si_addr, context_access(context)};
   char *stack = check_reserve(REPORT_STACK_BYTES);
   host_switch_stack(&touch, work, stack + REPORT_STACK_BYTES);
   munmap(stack, REPORT_STACK_BYTES);
@@ -110,14 +114,13 @@ static void on_large_stack(void (*work)(void *), const siginfo_t *signal, const 
 
 static void explain_fault(void *argument) {
   const Touch *touch = argument;
-  if (!host_explain_touch(touch->trace, touch->address, touch->writes)) return;
+  if (!host_explain_touch(touch->trace, touch->address, touch->access)) return;
   if (device.is_prompt) findings_show(); // Its own handler takes it back to the prompt.
   else findings_end_program("the host cannot go on after that access");
 }
 
-bool host_fault(siginfo_t *signal, void *context) {
+void host_fault(siginfo_t *signal, void *context) {
   if (signal->si_code > 0 && buffer_near((uintptr_t)signal->si_addr)) on_large_stack(explain_fault, signal, context);
-  return false;
 }
 
 static void explain_crash(void *argument) {
@@ -126,7 +129,7 @@ static void explain_crash(void *argument) {
       touch->address < PAGE_BYTES ? phrase("through a null or wild pointer") : phrase("address %#lx", touch->address);
   findings_finish();
   log_message("the program crashed%s, %s %s", describe_site("", &(Witness){.trace = touch->trace}).text,
-              touch->writes ? "writing" : "reading", target.text);
+              accesses[touch->access].participle, target.text);
 }
 
 void host_crashed(siginfo_t *signal, void *context) {

@@ -6,13 +6,12 @@
 
 // Comes before anything else here, as the library loads under HEDDLE_TOOL=check, whether or not CUDA is ever called.
 // It reads the options and arranges for what happens at exit: the last findings, leaks (by `buffers_each_live`), errors
-// that went unchecked and the exit status. Before that it calls `finish`, which must end or wait for queued work, and
-// may be NULL. Calling again does nothing.
-void host_start(void (*finish)(void));
+// that went unchecked and the exit status. Calling again does nothing.
+void host_start(void);
 
 // A SIGSEGV or SIGBUS in the program's own code, in its handler. If the address is among the device's allocations, this
-// reports it and, unless it is a prompt, ends the program. Otherwise it returns false, and the signal is the program's.
-bool host_fault(siginfo_t *signal, void *context);
+// reports it and, unless it is a prompt, ends the program. Otherwise the signal is the program's.
+void host_fault(siginfo_t *signal, void *context);
 
 // As `host_fault`, for a signal that it has declined and the program has no handler for. It says where the crash was.
 void host_crashed(siginfo_t *signal, void *context);

@@ -153,7 +153,7 @@ DEFINE_ACCESS(store, true)
 
 static void report_free(uint64_t address, bool is_second) {
   Witness at = witness_of_caller();
-  if (host_explain_touch(at.trace, address, true)) return findings_show();
+  if (host_explain_touch(at.trace, address, FAULTED_WRITE)) return findings_show();
   Finding *finding = finding_open(is_second ? FINDING_USE_AFTER_FREE : FINDING_OUT_OF_BOUNDS, &at, NULL, 1);
   if (!finding) return;
   HostObject object = object_near(address);

@@ -1,10 +1,8 @@
 #include "tools/check/kernel/access.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/log.h"
 #include "ir/evaluate_lanes.h"
 #include "tools/check/kernel/kernel.h"
 #include "tools/check/kernel/origins.h"
@@ -12,9 +10,6 @@
 #include "tools/check/races/conflict.h"
 #include "tools/check/races/flights.h"
 #include "tools/check/races/timeline.h"
-
-// A loop that reads on until it finds something would never end on the zeros that it gets.
-enum { MOST_FAULTS = 1 << 22 };
 
 // What some lanes ask for. Their addresses are in the Reach.
 typedef struct Request {
@@ -42,10 +37,8 @@ static void refuse(Watch *watch, const Request *request, const Region *region, u
   Witness at = watch_witness(event->warp, event->frame, trailing_zeros(lanes), event->inst);
   describe_bad_range(&at, (uint64_t)__builtin_popcount(lanes), request->verb, region, address, request->needed,
                      request->type);
-  if (++watch->faults < MOST_FAULTS) return;
-  log_message("a block keeps reaching for memory that is not its own, so its launch ends here");
-  watch->has_explained = true;
-  watch->block->launch->services->fault(watch->block, FAULT_TRAP, event->warp->lanes.first_thread);
+  if (watch_has_strayed_too_often(watch))
+    watch->block->launch->services->fault(watch->block, FAULT_TRAP, event->warp->lanes.first_thread);
 }
 
 static void report_misaligned(Watch *watch, const Request *request, const Reach *reach, uint32_t lanes) {
@@ -244,15 +237,9 @@ bool checked_kernel_admits(const Lanes *lanes, uint32_t lane, uint64_t address, 
   return true;
 }
 
-// A child's parameters are written to memory of the device's own, and so are the names of errors read from it.
 void access_lend(Watch *watch, const InterpEvent *event) {
   const uint64_t *addresses = interp_result(event);
-  uint64_t *lent = check_allocate((watch->lent_count + WARP_SIZE) * sizeof *lent);
-  if (watch->lent_count) memcpy(lent, watch->lent, watch->lent_count * sizeof *lent);
-  free(watch->lent);
-  watch->lent = lent;
-  EACH_LANE (lane, event->mask)
-    if (addresses[lane]) lent[watch->lent_count++] = addresses[lane];
+  EACH_LANE (lane, event->mask) watch_lend(watch, addresses[lane]);
 }
 
 void access_builtin(Watch *watch, const InterpEvent *event) {

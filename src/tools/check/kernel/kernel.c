@@ -37,12 +37,6 @@ static bool touches_memory(const IrInst *inst) {
   return ir_has(inst, IR_ACCESSES) && !(inst->space == IR_SPACE_PARAM && inst->args[0]->op == IR_CONST);
 }
 
-static bool lends(const IrInst *inst) {
-  const IrInst *call = inst->op == IR_RESULT ? inst->args[0] : NULL;
-  return call && call->op == IR_BUILTIN && call->mode == IR_BUILTIN_DEVICE_CALL && inst->type == IR_I64 &&
-         call->bits != DEVICE_CALL_ALIGNED_MALLOC;
-}
-
 static void plan_function(CheckedKernel *kernel, CheckedFunction *checked) {
   const IrFunction *function = checked->function;
   checked->sites = NEW_ARRAY(&kernel->arena, uint32_t, function->inst_count);
@@ -83,7 +77,7 @@ static unsigned interest(void *context, const IrFunction *function, const IrInst
   if (inst->op == IR_FENCE || inst->op == IR_YIELD || inst->op == IR_COPY_GROUP ||
       (ir_has(inst, IR_COLLECTIVE) && !ir_is_const(inst->args[0], UINT32_MAX)))
     own |= INTERP_BEFORE;
-  if (lends(inst)) own |= INTERP_AFTER;
+  if (watch_is_loan(inst)) own |= INTERP_AFTER;
   return ir_has(inst, IR_ACCESSES) ? own : own | undefined_interest(checked, inst);
 }
 
@@ -111,7 +105,7 @@ static void before(void *context, const InterpEvent *event) {
 static void after(void *context, const InterpEvent *event) {
   (void)context;
   Watch *watch = watch_of(event->warp);
-  if (lends(event->inst)) access_lend(watch, event);
+  if (watch_is_loan(event->inst)) access_lend(watch, event);
   if (has_origins(watch, event, INTERP_AFTER)) origins_after(watch, event);
   if (!ir_has(event->inst, IR_ACCESSES)) undefined_after(watch, event);
 }
@@ -119,21 +113,6 @@ static void after(void *context, const InterpEvent *event) {
 static void instead(void *context, const InterpEvent *event) {
   (void)context;
   (event->inst->op == IR_BUILTIN ? access_builtin : access_memory)(watch_of(event->warp), event);
-}
-
-void watch_begin_block(const CheckedKernel *kernel, Block *block) {
-  Watch *watch = block->watched;
-  const uint32_t *size = block->launch->grid_size;
-  watch->kernel = kernel;
-  watch->block = block;
-  watch->deed = deed_of_block(block);
-  watch->serial =
-      watch->deed->serial + ((uint64_t)block->index[2] * size[1] + block->index[1]) * size[0] + block->index[0];
-  watch->shared_bytes = kernel->module->shared_bytes + block->launch->dynamic_shared_bytes;
-  watch->faults = watch->lent_count = 0;
-  watch->has_explained = false;
-  watch->running = NULL;
-  watch->builtin = NULL;
 }
 
 static void start_block(const CheckedKernel *kernel, Block *block) {
@@ -180,16 +159,6 @@ Program *checked_kernel_prepare(const IrModule *module, Error *error) {
 }
 
 const CheckedKernel *checked_kernel_of(const Program *program) { return interp_context(program); }
-
-Witness watch_witness(const Warp *warp, const Frame *frame, uint32_t lane, const IrInst *inst) {
-  const Watch *watch = watch_of(warp);
-  // An operation that a pass made up stands for the nearest one before it.
-  while (!inst->place && inst->previous) inst = inst->previous;
-  Witness witness = witness_of(watch->deed, watch->serial, warp->lanes.first_thread + lane, inst->place);
-  for (size_t i = 0; i < COUNT_OF(witness.callers) && frame->caller; i++, frame = frame->caller)
-    witness.callers[i] = watch->kernel->reader.call_of(frame)->place;
-  return witness;
-}
 
 bool checked_kernel_failed(const Block *block, bool is_bad_access, const char *message) {
   Watch *watch = block->watched;

@@ -81,8 +81,8 @@ static void set_stray(StrayTable *table, const Stray *stray) {
   Stray **node = (Stray **)tfind(stray, &table->tree, compare_strays), *kept = node ? *node : NULL;
   if (!kept && stray->tag) {
     *(kept = check_allocate(sizeof *kept)) = *stray;
-    if (tsearch(kept, &table->tree, compare_strays)) table->count++;
-    else free(kept);
+    if (!tsearch(kept, &table->tree, compare_strays)) check_out_of_memory();
+    table->count++;
   } else if (kept && stray->tag) {
     *kept = *stray;
   } else if (kept) {

@@ -31,6 +31,7 @@ static void mark_whole(Visit *visit, Page *page) {
 
 void races_range(const Deed *deed, const Buffer *buffer, uint64_t address, uint64_t size, bool writes,
                  const char *operand) {
+  if (!serial_fits_stamp(deed->serial)) return;
   uint32_t site = operand ? conflict_site_of(operand) : 0;
   Visit visit = start_visit(
       NULL, deed,

@@ -155,9 +155,8 @@ void history_clear(Page *page) {
   memset(page, 0, sizeof *page);
 }
 
-void races_forget(const Buffer *buffer) {
-  uint64_t end = buffer->start + buffer->size;
-  for (uint64_t at = align_up(buffer->start, PAGE_BYTES); at + PAGE_BYTES <= end; at += PAGE_BYTES) {
+void races_forget(uint64_t start, uint64_t size) {
+  for (uint64_t at = align_up(start, PAGE_BYTES); at + PAGE_BYTES <= start + size; at += PAGE_BYTES) {
     Page *page = pages_find(&global_history, sizeof *page, at);
     if (!page || !page->tenure) continue;
     page_lock(&page->lock);
@@ -166,5 +165,5 @@ void races_forget(const Buffer *buffer) {
     pthread_mutex_unlock(&lock);
     page_unlock(&page->lock);
   }
-  pages_release(&global_history, buffer->start, buffer->size);
+  pages_release(&global_history, start, size);
 }

@@ -8,5 +8,5 @@
 void races_range(const Deed *deed, const Buffer *buffer, uint64_t address, uint64_t size, bool writes,
                  const char *operand);
 
-// The buffer has been freed.
-void races_forget(const Buffer *buffer);
+// The range has been freed.
+void races_forget(uint64_t start, uint64_t size);

@@ -27,6 +27,15 @@ static void free_word(void *word) {
   free(word);
 }
 
+bool serial_fits_stamp(uint64_t serial) {
+  static atomic_flag told = ATOMIC_FLAG_INIT;
+  if (!(serial >> SERIAL_BITS)) return true;
+  if (!atomic_flag_test_and_set(&told))
+    log_message("the program has launched 2^%d blocks, and is checked for races no further; try smaller grids",
+                SERIAL_BITS);
+  return false;
+}
+
 void timeline_start(Watch *watch) {
   if (!watch->timeline) watch->timeline = check_allocate(sizeof(Timeline));
   Timeline *timeline = watch->timeline;
@@ -44,6 +53,7 @@ void timeline_start(Watch *watch) {
     warp->synchronised.has_pairs = warp->converged.has_pairs = false;
   }
   timeline->now = timeline->floor = 1;
+  timeline->is_exhausted = !serial_fits_stamp(watch->serial);
 }
 
 static uint32_t tick(Timeline *timeline) {
@@ -157,9 +167,8 @@ static Word *find_word(Timeline *timeline, uint64_t address, bool adds) {
   if (node || !adds) return node ? *node : NULL;
   Word *word = check_allocate(sizeof *word);
   word->address = address;
-  if (tsearch(word, &timeline->words, compare_words)) return word;
-  free(word);
-  return NULL;
+  if (!tsearch(word, &timeline->words, compare_words)) check_out_of_memory();
+  return word;
 }
 
 // The lanes of an access that others can see, leaving out each that repeats the address before it.

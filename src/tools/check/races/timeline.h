@@ -11,6 +11,8 @@ static inline uint64_t stamp_of(uint64_t serial, uint32_t time) { return serial 
 static inline uint64_t stamp_serial(uint64_t stamp) { return stamp >> TIME_BITS; }
 static inline uint32_t stamp_time(uint64_t stamp) { return stamp % (1U << TIME_BITS); }
 
+bool serial_fits_stamp(uint64_t serial); // Says so, once, if it does not.
+
 // When a warp's lanes last met. Each knows what another did before then.
 typedef struct Meetings {
   uint32_t whole;

@@ -210,9 +210,10 @@ void undefined_allocate(const Buffer *buffer) {
   if (filling) filling->end = 0;
 }
 
-void undefined_forget(const Buffer *buffer) {
-  global_define(buffer->start, buffer->size);
-  pages_release(&pages, buffer->start, buffer->size);
+void undefined_forget(uint64_t start, uint64_t size) {
+  global_define(start, size);
+  pages_release(&pages, start, size);
+  pages_release(&fillings, start, size);
 }
 
 void undefined_define(const Buffer *buffer, uint64_t address, uint64_t size) {

@@ -5,7 +5,7 @@
 
 // A buffer's life begins, or begins again. Variables, arrays and what the host or others can write count as defined.
 void undefined_allocate(const Buffer *buffer);
-void undefined_forget(const Buffer *buffer);
+void undefined_forget(uint64_t start, uint64_t size);
 
 void undefined_define(const Buffer *buffer, uint64_t address, uint64_t size);
 

@@ -1,5 +1,6 @@
 """The command line, and what passes through `heddle run`."""
 
+import json
 import os
 import re
 import shutil
@@ -34,6 +35,12 @@ def test_forgetting_a_reports_name_does_not_cost_the_program(heddle, tmp_path, o
     (tmp_path / name).write_text(text)
     assert_one_message(heddle(*option.split(), tmp_path / name, "true", status=2), name, "Give it another")
     assert (tmp_path / name).read_text() == text
+
+
+@pytest.mark.parametrize("command", ["check", "profile"])
+def test_a_report_is_whole_when_standard_error_is_closed(build_folder, tmp_path, command):
+    call("sh", "-c", f'"$0" {command} --json report.json true 2>&-', build_folder / "bin/heddle", cwd=tmp_path)
+    assert json.loads((tmp_path / "report.json").read_text())
 
 
 def test_version(heddle):

@@ -78,7 +78,10 @@ def test_pkg_config_builds_a_program_that_runs_alone(prefix, tmp_path):
         "#include <cuda.h>\n#include <cuda_runtime.h>\n"
         "int main(void) { int count = 0; return cuInit(0) || cudaGetDeviceCount(&count) ? 0 : count; }\n"
     )
-    flags = call("pkg-config", "--cflags", "--libs", "heddle", env={"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")})
+    (tmp_path / "a prefix").symlink_to(prefix)
+    flags = call(
+        "pkg-config", "--cflags", "--libs", "heddle", env={"PKG_CONFIG_PATH": f"{tmp_path}/a prefix/lib/pkgconfig"}
+    )
     call("gcc", "host.c", *shlex.split(flags.stdout), "-o", "host", cwd=tmp_path)
     call(tmp_path / "host", env={"HEDDLE_DEVICES": "3"}, status=3)
 

@@ -51,8 +51,11 @@ void report_file_open(const Command *command, ReportFile *file, const char *cons
   if (exists && S_ISREG(status.st_mode) && is_program(file->path))
     command_misused(command, "the report would overwrite the program %s. Give it another name", file->path);
   file->is_stream = exists && !S_ISREG(status.st_mode);
-  file->descriptor = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  // It must not take the place of a standard stream that is closed, or messages would go into it.
+  int opened = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  file->descriptor = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   if (file->descriptor < 0) command_misused(command, "cannot write %s: %s", file->path, strerror(errno));
+  close(opened);
 }
 
 bool report_file_render(const ReportFile *file, Renderer *render, const json_t *report) {

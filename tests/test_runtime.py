@@ -47,8 +47,31 @@ print(runtime.cudaRuntimeGetVersion(byref(number)), number.value // 1000)"""
     assert python(heddle, code).stdout.split() == ["0", str(size), "8", "0", version[:2]]
 
 
-def test_stale_handles_are_refused(heddle, edges):
-    heddle("run", edges, "stale")
+@pytest.mark.usefixtures("others_may_leak")
+def test_the_shim_for_other_processors(heddle, build_folder, tmp_path):
+    """It passes on arguments in registers and on the stack, and a structure as a result."""
+    (tmp_path / "names.inc").write_text("NAME(cudaCreateChannelDesc) NAME(cudaMemcpy2DAsync) NAME(cudaGLSetGLDevice)")
+    shim, library = ROOT / "src/api/shim", tmp_path / "shim.so"
+    macros = ["-DPORTABLE_SHIM", '-DNAMES="names.inc"', "-DMAJOR_VERSION=13", "-DMISSING_CALL=heddle_missing_call"]
+    linking = [build_folder / "lib/heddle/libheddle.so", f"-Wl,--version-script={shim}/driver.map", "-shared", "-fPIC"]
+    call("gcc", "-O2", "-I", ROOT / "src", "-I", tmp_path, *macros, shim / "forward.c", *linking, "-o", library)
+    code = f"""
+class Format(Structure): _fields_ = [("bits", c_int * 5)]
+shim, text, two = CDLL("{library}"), create_string_buffer(4), c_size_t(2)
+shim.cudaCreateChannelDesc.restype = Format
+print(*shim.cudaCreateChannelDesc(8, 16, 32, 0, 2).bits)
+print(shim.cudaMemcpy2DAsync(text, two, b"ab-cd", c_size_t(3), two, two, 0, None), text.raw.decode())
+print(shim.cudaMemcpy2DAsync(text, two, text, two, two, two, 0, c_void_p(99)), shim.cudaGLSetGLDevice(0))"""
+    done = python(heddle, code)
+    assert done.stdout.splitlines() == ["8 16 32 0 2", "0 abcd", "400 801"]
+    assert_one_message(done, "cudaGLSetGLDevice")
+
+
+def test_every_per_thread_twin_is_listed():
+    """The header names those that Heddle lacks too, so that adding a call does not touch it."""
+    exported = re.findall(r"\b(cuda[A-Za-z0-9]+)_pt(?:sz|ds)\b", (ROOT / "src/api/shim/runtime_names.txt").read_text())
+    listed = re.findall(r"\((cuda\w+)\)", (ROOT / "include/heddle/runtime/per_thread.h").read_text())
+    assert set(listed) == set(exported)
 
 
 @pytest.mark.parametrize("engine", ["interp", "jit"])

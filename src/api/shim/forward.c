@@ -1,7 +1,12 @@
 // libcuda, or libcudart for major version MAJOR_VERSION. It has every name that NVIDIA's has, so any program loads;
 // each leads to libheddle.so's entry point, or to a message that there is none.
-#include "api/shim/x86_64.h"
 #include "api/versions.h"
+
+#if defined(__x86_64__) && !defined(PORTABLE_SHIM)
+#include "api/shim/x86_64.h"
+#else
+#include "api/shim/portable.h"
+#endif
 
 #define FORWARD(name, missing) FORWARDING_ENTRY(name, target_of_##name, missing)
 #define NAME(name)                                                                                                     \

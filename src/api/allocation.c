@@ -11,15 +11,20 @@ bool memory_is_hosts(const void *start, size_t size, bool writes) {
   return !host_lacks_memory(start, 1, writes) && !host_lacks_memory((const char *)start + (size - 1), 1, writes);
 }
 
+void memory_make_room(void) {
+  trailing_finish(context_current());
+  stream_pools_make_room();
+}
+
 static cudaError_t allocate(void **pointer, size_t size, MemoryKind kind, unsigned flags) {
   CHECK(context_enter());
   REQUIRE_VALID(pointer);
   *pointer = NULL;
   CHECK(capture_check_unsafe_call());
   if (!size) return cudaSuccess;
-  Status status = memory_allocate(context_current(), kind, size, flags, pointer);
-  if (status && stream_pools_make_room()) status = memory_allocate(context_current(), kind, size, flags, pointer);
-  return api_finish(status);
+  if (!memory_allocate(context_current(), kind, size, flags, pointer)) return cudaSuccess;
+  memory_make_room();
+  return api_finish(memory_allocate(context_current(), kind, size, flags, pointer));
 }
 
 static bool can_reach(const Context *context, MemoryObject object) {

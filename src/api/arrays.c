@@ -1,6 +1,7 @@
 // Arrays and mipmapped arrays, in the runtime API.
 #include "api/arrays.h"
 
+#include "api/memory.h"
 #include "api/texel_formats.h"
 #include "base/bits.h"
 #include "device/array.h"
@@ -65,7 +66,11 @@ static cudaError_t allocate(const struct cudaChannelFormatDesc *channels, struct
     return api_refuse("sparse arrays, or arrays that are mapped later");
   REQUIRE_VALID(is_allowed(extent, flags, levels));
   Array *array;
-  CHECK(array_create(context_current(), &shape, (uint32_t)min_u64(levels, array_full_levels(&shape)), &array));
+  levels = (unsigned)min_u64(levels, array_full_levels(&shape));
+  if (array_create(context_current(), &shape, levels, &array)) {
+    memory_make_room();
+    CHECK(array_create(context_current(), &shape, levels, &array));
+  }
   *handle = (void *)array->handled.handle;
   return cudaSuccess;
 }

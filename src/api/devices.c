@@ -106,9 +106,10 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return cudaSuccess;
 }
 
+// It starts no context.
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
-  CHECK(context_choose());
-  const Context *context = context_current();
+  Context *context = context_current();
+  if (!context || device.forked) TRY(api_primary_context((int)context_default_ordinal, &context));
   return api_answer((int *)flags, (int)context->flags | (context->primary ? cudaDeviceMapHost : 0));
 }
 

@@ -14,6 +14,9 @@ cudaError_t memory_check_handle_type(enum cudaMemAllocationHandleType type);
 // Whether the host can reach both ends of a range that is not empty. A test of every page would cost as much as a copy.
 bool memory_is_hosts(const void *start, size_t size, bool writes);
 
+// For when memory has run out: gets back what the program has freed, and pools still hold.
+void memory_make_room(void);
+
 // Waits for the work that can reach the object, and gives the failure of the current context, if there is one.
 Status memory_await_users(MemoryObject object);
 

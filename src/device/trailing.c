@@ -3,9 +3,11 @@
 #include "base/lock.h"
 #include "device/tool.h"
 
+// One context of each device has such a stream, until it is reset.
+static _Atomic Handle handles[MAX_DEVICES];
+
 static Stream *find_or_create(const Context *context) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static Handle handles[MAX_DEVICES];
   LOCK_UNTIL_RETURN(&lock);
   Stream *stream;
   if (!stream_find(handles[context->ordinal], &stream)) return stream->context == context ? stream : NULL;
@@ -19,4 +21,9 @@ Stream *trailing_stream(const Context *context) {
   Stream *stream = find_or_create(context);
   if (stream) stream_await_context(stream);
   return stream;
+}
+
+void trailing_finish(const Context *context) {
+  Stream *stream;
+  if (!stream_find(handles[context->ordinal], &stream)) milestone_synchronise(stream_end(stream));
 }

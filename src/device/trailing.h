@@ -6,3 +6,6 @@
 // Without one the caller waits instead: when nothing is queued, when the context is not the thread's, and under a
 // tool, which would take the stream for one of the program's.
 Stream *trailing_stream(const Context *context);
+
+// Waits for what that stream has been given.
+void trailing_finish(const Context *context);

@@ -3,11 +3,12 @@
 #include "ir/passes.h"
 
 // What an i64 may be. A kernel's parameter counts as global, since the host has no other kind of pointer.
-typedef enum Origin { UNSEEN, NULL_POINTER, NUMBER, GLOBAL, SHARED, LOCAL, UNKNOWN } Origin;
+// An address in a window may have been subtracted from a DISTANCE, so adding one to a pointer can lead anywhere.
+typedef enum Origin { UNSEEN, NULL_POINTER, NUMBER, GLOBAL, SHARED, LOCAL, UNKNOWN, DISTANCE } Origin;
 
 static Origin join(Origin a, Origin b) {
-  if (a == b || b <= NULL_POINTER) return a > b ? a : b;
-  return a <= NULL_POINTER ? b : UNKNOWN;
+  bool one_covers_both = a == b || a <= NULL_POINTER || b <= NULL_POINTER || a == DISTANCE || b == DISTANCE;
+  return !one_covers_both ? UNKNOWN : a > b ? a : b;
 }
 
 static bool is_number(Origin origin) { return origin == NULL_POINTER || origin == NUMBER; }
@@ -15,8 +16,14 @@ static bool is_windowed(Origin origin) { return origin == SHARED || origin == LO
 
 static Origin sum(Origin a, Origin b) {
   if (a == UNSEEN || b == UNSEEN) return UNSEEN;
+  if (a == DISTANCE || b == DISTANCE) return DISTANCE;
   if (is_windowed(a) || is_windowed(b)) return is_windowed(a) == is_windowed(b) ? UNKNOWN : is_windowed(a) ? a : b;
   return is_number(a) && is_number(b) ? NUMBER : a > b ? a : b;
+}
+
+static Origin difference(Origin a, Origin b) {
+  if (a == UNSEEN || b <= GLOBAL) return sum(a, b);
+  return a == b && is_windowed(a) ? NUMBER : DISTANCE;
 }
 
 static Origin origin_of(const Origin *origins, const IrInst *value) {
@@ -33,9 +40,10 @@ static Origin transfer(const Origin *origins, const IrInst *inst) {
   case IR_ZEXT:
   case IR_SEXT: return NUMBER;
   case IR_ADD: return sum(a, b);
-  case IR_SUB: return is_windowed(b) ? UNKNOWN : sum(a, b);
+  case IR_SUB: return difference(a, b);
+  case IR_XOR: return ir_is_const(inst->args[1], UINT64_MAX) ? difference(NUMBER, a) : UNKNOWN; // As in `p - q - 1`.
   case IR_MUL:
-  case IR_SHL: return is_windowed(a) || is_windowed(b) ? UNKNOWN : sum(a, b);
+  case IR_SHL: return a > GLOBAL || b > GLOBAL ? UNKNOWN : sum(a, b);
   case IR_AND:
   case IR_OR: // Aligning a pointer, or adding to an aligned one.
     if (inst->args[1]->op != IR_CONST) return UNKNOWN;

@@ -39,6 +39,7 @@ IrCopies ir_clone_blocks(IrFunction *into, const IrFunction *from, const IrBlock
     IR_EACH_INST (inst, block) {
       IrInst *copy = copies.values[inst->id];
       copy->arg_count = 0;
+      if (inst->op == IR_PHI) ir_reserve_operands(into, copy);
       for (uint32_t i = 0; i < inst->arg_count; i++)
         if (copies.blocks[ir_use_block(inst, i)->id])
           copy->args[copy->arg_count++] = copy_of(into, copies, inst->args[i]);

@@ -49,8 +49,17 @@ void ir_apply_replacements(IrFunction *function) {
       for (uint32_t i = 0; i < inst->arg_count; i++) inst->args[i] = ir_resolve(inst->args[i]);
 }
 
+void ir_reserve_operands(IrFunction *function, IrInst *phi) {
+  IrInst **args = NEW_ARRAY(&function->module->arena, IrInst *, phi->block->predecessors.capacity);
+  for (uint32_t i = 0; i < phi->arg_count; i++) args[i] = phi->args[i];
+  phi->args = args;
+}
+
 IrInst *ir_add_phi(IrFunction *function, IrBlock *block, IrType type) {
-  return ir_emit(&(IrBuilder){function, block, block->first, NULL}, IR_PHI, type, block->predecessors.count, NULL);
+  IrInst *phi = ir_emit(&(IrBuilder){function, block, block->first, NULL}, IR_PHI, type, 0, NULL);
+  ir_reserve_operands(function, phi);
+  phi->arg_count = block->predecessors.count;
+  return phi;
 }
 
 IrInst *ir_first_after_phis(const IrBlock *block) {
@@ -72,13 +81,11 @@ uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor) 
 }
 
 static void add_predecessor(IrFunction *function, IrBlock *block, IrBlock *predecessor) {
-  Arena *arena = &function->module->arena;
-  VEC_PUSH(arena, &block->predecessors, predecessor);
+  bool grows = block->predecessors.count == block->predecessors.capacity;
+  VEC_PUSH(&function->module->arena, &block->predecessors, predecessor);
   IR_EACH_PHI (phi, block) {
-    IrInst **args = NEW_ARRAY(arena, IrInst *, phi->arg_count + 1);
-    for (uint32_t i = 0; i < phi->arg_count; i++) args[i] = phi->args[i];
-    phi->args = args;
-    phi->arg_count++;
+    if (grows) ir_reserve_operands(function, phi);
+    phi->args[phi->arg_count++] = NULL;
   }
 }
 

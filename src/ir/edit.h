@@ -20,6 +20,9 @@ void ir_apply_replacements(IrFunction *function);
 IrInst *ir_add_phi(IrFunction *function, IrBlock *block, IrType type);
 IrInst *ir_first_after_phis(const IrBlock *block);
 
+// Every phi has room for as many operands as its block has for predecessors. This gives a copied one that room.
+void ir_reserve_operands(IrFunction *function, IrInst *phi);
+
 // A builder for the start of the function, after its arguments.
 IrBuilder ir_builder_at_entry(IrFunction *function);
 

@@ -4,7 +4,7 @@
 #include "ir/flow.h"
 #include "ir/passes.h"
 
-enum { MAX_COST = 10 };
+enum { MAX_COST = 10, MAX_ROUNDS = 2 * MAX_COST }; // Each round flattens one level of nesting.
 
 // Whether `arm` is a side of a branch that only computes, and what that adds to `cost`.
 static bool is_arm(const IrBlock *arm, unsigned *cost) {
@@ -51,8 +51,8 @@ static bool flatten(IrFunction *function, IrBlock *block) {
 }
 
 void ir_flatten_branches(IrFunction *function) {
-  for (bool changed = true; changed;) {
-    changed = false;
+  for (int round = 0; round < MAX_ROUNDS; round++) {
+    bool changed = false;
     for (uint32_t i = function->blocks.count; i-- > 0;) changed |= flatten(function, function->blocks.at[i]);
     if (!changed) break;
     ir_analyse_flow(function);

@@ -7,6 +7,8 @@
 #include "ir/evaluate.h"
 #include "ir/range.h"
 
+enum { MAX_DEPTH = 4, MAX_SIGNS_TESTED = 12 };
+
 uint64_t ir_evaluate_scalar(const IrInst *inst, const uint64_t *operands) {
   _Alignas(64) uint64_t lanes[4][WARP_SIZE] = {{0}};
   for (int i = 0; i < 3; i++) lanes[i][0] = operands[i];
@@ -89,7 +91,6 @@ static IrInst *fold_with_constant(IrBuilder *builder, IrInst *inst, uint64_t c) 
     return ir_binary(builder, inst->op == IR_SDIV ? IR_UDIV : IR_UREM, a, b);
   case IR_AND: return !c ? zero : low_bits(bit_length(ir_upper_bound(module, a))) & ~c ? inst : a;
   case IR_OR:
-
     if (module->for_checking && is_disjoint_from_object(a, c)) return ir_binary(builder, IR_ADD, a, b);
     return !c ? a : is_all_ones(b) ? b : inst;
   case IR_XOR: return !c ? a : is_all_ones(b) ? fold_not(builder, inst) : inst;
@@ -132,6 +133,12 @@ static IrInst *fold_integer(IrBuilder *builder, IrInst *inst) {
   return inst;
 }
 
+// Whether a tree of ors has few enough leaves to test each. Operands may be shared, so there can be very many.
+static bool has_few_terms(const IrInst *value, unsigned *budget) {
+  if (value->op != IR_OR) return true;
+  return (*budget)-- && has_few_terms(value->args[0], budget) && has_few_terms(value->args[1], budget);
+}
+
 static IrInst *fold_comparison(IrBuilder *builder, IrInst *inst) {
   const IrModule *module = builder->function->module;
   if (is_constant(inst->args[0])) {
@@ -145,7 +152,7 @@ static IrInst *fold_comparison(IrBuilder *builder, IrInst *inst) {
   bool tests_sign = (inst->mode == IR_SLT || inst->mode == IR_SGE)
                         ? !b->bits
                         : (inst->mode == IR_SGT || inst->mode == IR_SLE) && is_all_ones(b);
-  if (tests_sign && a->op == IR_OR) {
+  if (tests_sign && a->op == IR_OR && has_few_terms(a, &(unsigned){MAX_SIGNS_TESTED - 1})) {
     IrInst *first = ir_icmp(builder, inst->mode, a->args[0], b);
     return ir_binary(builder, inst->mode == IR_SLT || inst->mode == IR_SLE ? IR_OR : IR_AND, first,
                      ir_icmp(builder, inst->mode, a->args[1], b));
@@ -183,8 +190,6 @@ static IrInst *fold_select(IrBuilder *builder, IrInst *inst) {
                    : ir_binary(builder, IR_AND, condition, a);
   return inst;
 }
-
-enum { MAX_DEPTH = 4 };
 
 // Whether the low half of `value` can be had without computing the high half.
 static bool is_widened(const IrInst *value, unsigned depth) {

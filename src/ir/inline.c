@@ -8,6 +8,10 @@
 
 enum { ALWAYS_SIZE = 30, MAX_CALLER_SIZE = 12000 };
 
+// Every function could grow huge, and a long chain of calls is copied again at each link. So all the copies in a module
+// share a budget, in operations: this much, and that much for each that it has.
+enum { BASE_BUDGET = 10 * MAX_CALLER_SIZE, BUDGET_PER_OPERATION = 8 };
+
 // Returns a copy of `place` whose chain goes on to `call`. `copies` lets chains share their tails, as the originals do.
 static const IrPlace *place_within(IrModule *module, Map *copies, const IrPlace *place, const IrPlace *call) {
   const IrPlace *first, **link = &first;
@@ -59,14 +63,17 @@ static void inline_call(IrFunction *caller, IrInst *call) {
 }
 
 // Calls are taken from the end, so that splitting a block moves each operation only once.
-static void inline_into(IrFunction *caller, const IrCallGraph *graph, const uint32_t *sizes) {
+static void inline_into(IrFunction *caller, const IrCallGraph *graph, const uint32_t *sizes, uint64_t *budget) {
   IrInsts calls = {0};
   uint32_t size = ir_function_size(caller);
   IR_EACH_BLOCK (block, caller)
     IR_EACH_INST (inst, block) {
       if (inst->op != IR_CALL || graph->closes_cycle[inst->callee->id]) continue;
       uint32_t added = sizes[inst->callee->id];
-      if (added > ALWAYS_SIZE && graph->call_count[inst->callee->id] > 1 && size + added > MAX_CALLER_SIZE) continue;
+      if (added > ALWAYS_SIZE) {
+        if (added > *budget || (graph->call_count[inst->callee->id] > 1 && size + added > MAX_CALLER_SIZE)) continue;
+        *budget -= added;
+      }
       size += added;
       VEC_PUSH(&caller->module->scratch, &calls, inst);
     }
@@ -106,9 +113,11 @@ static void remove_uncalled(IrModule *module) {
 void ir_inline_calls(IrModule *module, IrOptions options, void (*improve)(IrFunction *, IrOptions)) {
   IrCallGraph graph = ir_call_graph(&module->arena, module);
   uint32_t *sizes = NEW_ARRAY(&module->arena, uint32_t, module->functions.count);
+  uint64_t budget = BASE_BUDGET;
+  VEC_EACH (function, &graph.order) budget += (uint64_t)BUDGET_PER_OPERATION * ir_function_size(function);
   VEC_EACH (function, &graph.order) {
     if (options.for_debugging) inline_dispatchers(function);
-    else if (ir_enabled(options, IR_OPT_INLINE)) inline_into(function, &graph, sizes);
+    else if (ir_enabled(options, IR_OPT_INLINE)) inline_into(function, &graph, sizes, &budget);
     improve(function, options);
     sizes[function->id] = ir_function_size(function);
     arena_release(&module->scratch);

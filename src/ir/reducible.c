@@ -3,38 +3,49 @@
 #include "ir/flow.h"
 #include "ir/passes.h"
 
-// Marks what `start` reaches, forwards or backwards, among the blocks that `top` strictly dominates.
-static bool *reach(IrFunction *function, IrBlock *start, const IrBlock *top, bool forwards) {
-  Arena *scratch = &function->module->scratch;
-  bool *reached = NEW_ARRAY(scratch, bool, function->blocks.count);
-  IrBlocks work = {0};
-  VEC_PUSH(scratch, &work, start);
-  while (work.count) {
-    IrBlock *block = VEC_POP(&work);
-    if (reached[block->id] || block == top || !ir_dominates(top, block)) continue;
-    reached[block->id] = true;
-    IrBlocks next = forwards ? (IrBlocks){block->successors, block->successor_count, 0} : block->predecessors;
-    VEC_EACH (neighbour, &next) VEC_PUSH(scratch, &work, neighbour);
-  }
-  return reached;
+// Blocks among which to look for cycles. Those that this pass adds are in no part.
+typedef struct Parts {
+  IrFunction *function;
+  uint32_t block_count; // At the start.
+  uint32_t *marks;      // By block id. The blocks of a part have a number of their own, as do those of each walk.
+  uint32_t last_mark;
+  VEC(IrBlocks) pending;
+} Parts;
+
+static bool has_mark(const Parts *parts, const IrBlock *block, uint32_t mark) {
+  return block->id < parts->block_count && parts->marks[block->id] == mark;
 }
 
-static IrBlocks entries_of_cycle(IrFunction *function, IrBlock *member, const IrBlock *top) {
-  bool *inside = reach(function, member, top, true);
-  const bool *reaches_member = reach(function, member, top, false);
-  IR_EACH_BLOCK (block, function) inside[block->id] &= reaches_member[block->id];
-  IrBlocks entries = {0};
-  IR_EACH_BLOCK (block, function)
-    VEC_EACH (predecessor, &block->predecessors) {
-      if (!inside[block->id] || inside[predecessor->id] || !predecessor->dominance_in) continue;
-      VEC_PUSH(&function->module->scratch, &entries, block);
-      break;
-    }
-  return entries;
+// Walks depth first through the blocks that are marked `from`, marks them `to`, and lists them as it finishes them.
+static void walk(Parts *parts, IrBlock *start, bool forwards, uint32_t from, uint32_t to, IrBlocks *finished) {
+  typedef struct Step {
+    IrBlock *block;
+    bool finishes;
+  } Step;
+  Arena *scratch = &parts->function->module->scratch;
+  VEC(Step) work = {0};
+  VEC_PUSH(scratch, &work, ((Step){start, false}));
+  while (work.count) {
+    Step step = VEC_POP(&work);
+    IrBlock *block = step.block;
+    if (step.finishes) VEC_PUSH(scratch, finished, block);
+    if (!has_mark(parts, block, from)) continue;
+    parts->marks[block->id] = to;
+    VEC_PUSH(scratch, &work, ((Step){block, true}));
+    IrBlocks next = forwards ? (IrBlocks){block->successors, block->successor_count, 0} : block->predecessors;
+    VEC_EACH (neighbour, &next) VEC_PUSH(scratch, &work, ((Step){neighbour, false}));
+  }
+}
+
+static bool is_entry(const Parts *parts, const IrBlock *block) {
+  VEC_EACH (predecessor, &block->predecessors) {
+    bool is_reachable = predecessor->dominance_in || predecessor->id >= parts->block_count;
+    if (is_reachable && !has_mark(parts, predecessor, parts->marks[block->id])) return true;
+  }
+  return false;
 }
 
 static void add_header(IrFunction *function, const IrBlocks *entries) {
-  INVARIANT(entries->count > 1);
   uint32_t choice = ir_add_variable(function, IR_I32);
   IrBlock *header = ir_add_block(function);
   VEC_EACH (entry, entries)
@@ -53,24 +64,49 @@ static void add_header(IrFunction *function, const IrBlocks *entries) {
   ir_jump(&builder, VEC_LAST(entries));
 }
 
-static bool mend_one_cycle(IrFunction *function) {
-  IrBlocks order = ir_find_dominators(function);
-  bool *seen = NEW_ARRAY(&function->module->scratch, bool, function->blocks.count);
-  VEC_EACH (block, &order) {
-    seen[block->id] = true;
-    for (uint32_t i = 0; i < block->successor_count; i++) {
-      IrBlock *target = block->successors[i];
-      if (!seen[target->id] || ir_dominates(target, block)) continue;
-      IrBlocks entries = entries_of_cycle(function, target, ir_common_dominator(target, block));
-      add_header(function, &entries);
-      return true;
-    }
+// Any cycles that are left within it avoid its entries.
+static void mend_component(Parts *parts, const IrBlocks *component) {
+  Arena *scratch = &parts->function->module->scratch;
+  IrBlocks entries = {0}, rest = {0};
+  VEC_EACH (block, component) {
+    IrBlocks *list = is_entry(parts, block) ? &entries : &rest;
+    VEC_PUSH(scratch, list, block);
   }
-  return false;
+  if (entries.count > 1) add_header(parts->function, &entries);
+  if (rest.count > 1) VEC_PUSH(scratch, &parts->pending, rest);
+}
+
+// Finds the strongly connected components by Kosaraju's algorithm.
+static void mend_part(Parts *parts, const IrBlocks *blocks) {
+  uint32_t fresh = ++parts->last_mark, walked = ++parts->last_mark;
+  IrBlocks order = {0};
+  VEC_EACH (block, blocks) parts->marks[block->id] = fresh;
+  VEC_EACH (block, blocks)
+    if (has_mark(parts, block, fresh)) walk(parts, block, true, fresh, walked, &order);
+  while (order.count) {
+    IrBlock *block = VEC_POP(&order);
+    IrBlocks component = {0};
+    if (has_mark(parts, block, walked)) walk(parts, block, false, walked, ++parts->last_mark, &component);
+    if (component.count > 1) mend_component(parts, &component);
+  }
+}
+
+static bool is_reducible(IrFunction *function, const IrBlocks *order) {
+  bool *seen = NEW_ARRAY(&function->module->scratch, bool, function->blocks.count);
+  VEC_EACH (block, order) {
+    seen[block->id] = true;
+    for (uint32_t i = 0; i < block->successor_count; i++)
+      if (seen[block->successors[i]->id] && !ir_dominates(block->successors[i], block)) return false;
+  }
+  return true;
 }
 
 void ir_make_reducible(IrFunction *function) {
-  while (mend_one_cycle(function)) {
-  }
+  Arena *scratch = &function->module->scratch;
+  IrBlocks order = ir_find_dominators(function);
+  uint32_t count = function->blocks.count;
+  Parts parts = {.function = function, .block_count = count, .marks = NEW_ARRAY(scratch, uint32_t, count)};
+  if (!is_reducible(function, &order)) VEC_PUSH(scratch, &parts.pending, order);
+  VEC_EACH (blocks, &parts.pending) mend_part(&parts, &blocks);
   ir_analyse_flow(function);
 }

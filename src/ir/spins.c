@@ -65,8 +65,8 @@ static void include_branches(Slice *slice, uint32_t first, uint32_t last) {
 }
 
 // Includes whatever decides if `block` runs in an iteration.
-static void include_control(Slice *slice, const IrBlock *block) {
-  const IrBlock *always = ir_common_dominator(slice->loop->last, block);
+static void include_control(Slice *slice, IrBlock *block) {
+  const IrBlock *always = ir_common_dominator(block, slice->loop->last);
   if (always != block) include_branches(slice, always->id, block->id);
 }
 

@@ -64,12 +64,20 @@ static bool has_one_dominating_writer(const Variable *variable) {
   return true;
 }
 
+// No write reaches a block before this one, so none of those needs a phi.
+static uint32_t first_block_written(const Variable *variable) {
+  const IrBlock *first = variable->writers.at[0];
+  for (const IrLoop *loop = first->loop; loop; loop = loop->parent) first = loop->header;
+  return first->id;
+}
+
 static void mark_live_blocks(Builder *builder, const Variable *variable, uint32_t mark) {
+  uint32_t first = first_block_written(variable);
   VEC_EACH (writer, &variable->writers) builder->marks[writer->id].writes = mark;
   VEC_EACH (reader, &variable->readers) VEC_PUSH(builder->scratch, &builder->work, reader);
   while (builder->work.count) {
     IrBlock *block = VEC_POP(&builder->work);
-    if (builder->marks[block->id].live == mark) continue;
+    if (block->id < first || builder->marks[block->id].live == mark) continue;
     builder->marks[block->id].live = mark;
     VEC_EACH (predecessor, &block->predecessors)
       if (builder->marks[predecessor->id].writes != mark) VEC_PUSH(builder->scratch, &builder->work, predecessor);
@@ -89,7 +97,7 @@ static void add_phis(Builder *builder, uint32_t variable, const IrBlocks *blocks
 // With `exits`, a variable that is written in a loop also gets a phi wherever it is live on leaving it.
 static void place_phis(Builder *builder, uint32_t index, const IrBlocks *exits) {
   const Variable *variable = &builder->variables[index];
-  if (!variable->readers.count || (!exits && has_one_dominating_writer(variable))) return;
+  if (!variable->readers.count || !variable->writers.count || (!exits && has_one_dominating_writer(variable))) return;
   mark_live_blocks(builder, variable, index + 1);
   VEC_EACH (writer, &variable->writers) VEC_PUSH(builder->scratch, &builder->work, writer);
   while (builder->work.count) {

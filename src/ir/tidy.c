@@ -3,6 +3,8 @@
 #include "ir/flow.h"
 #include "ir/passes.h"
 
+enum { MANY_EDGES = 32 };
+
 static bool resolve_branch(IrFunction *function, IrBlock *block) {
   IrInst *branch = block->last;
   if (branch->op != IR_BRANCH || branch->args[0]->op != IR_CONST) return false;
@@ -22,10 +24,14 @@ static bool absorb_successor(IrBlock *block) {
   return true;
 }
 
+static bool only_jumps(const IrBlock *block) { return block->first && block->first->op == IR_JUMP; }
+
 // Leads the edges into a block that only jumps straight to its target.
 static bool bypass(IrFunction *function, IrBlock *block) {
-  if (!block->first || block->first->op != IR_JUMP || ir_is_header(block)) return false;
+  if (!only_jumps(block) || ir_is_header(block)) return false;
   IrBlock *target = block->successors[0];
+  // Along a chain of such blocks, the edges that have gathered would move again at every link.
+  if (block->predecessors.count > MANY_EDGES && only_jumps(target)) return false;
   bool changed = false;
   for (uint32_t i = block->predecessors.count; i-- > 0;) {
     IrBlock *source = block->predecessors.at[i];

@@ -192,17 +192,17 @@ static BlockSet send_lanes(Control *control, const Copy *copy, const IrBlock *bl
 // Goes to the first of `holders`. `surely_holds` is a position that is known to have lanes.
 static void pass_control(Control *control, Copy *copy, BlockSet holders, uint32_t surely_holds) {
   Emitter *e = control->e;
-  uint32_t next = holders.at[0];
+  uint32_t next = holders->position;
   const WaitingAt *there = waiting_at(&copy->waiting, next);
-  for (uint32_t i = 0; i < there->others.count; i++) {
-    uint32_t empty = there->others.at[i];
-    if (set_contains(holders, empty) || empty == control->end) continue;
+  for (BlockSet idle = set_without(e->plan->arena, there->others, holders); idle; idle = idle->rest) {
+    uint32_t empty = idle->position;
+    if (empty == control->end) continue;
     clear_phis(e, control->region->blocks.at[empty]);
     if (empty != copy->waiting.last)
       write_variable(e->code, mask_variable(control, empty),
                      LLVMConstNull(stored_type(e->code, vector_type(e, IR_I1))));
   }
-  Label *labels = next != surely_holds && there->others.count ? copy->tests : copy->bodies;
+  Label *labels = next != surely_holds && there->others ? copy->tests : copy->bodies;
   jump(e->code, next == copy->waiting.last ? control->full[next] : label_in(e->code, &labels[next - copy->first]));
 }
 
@@ -255,7 +255,7 @@ static void emit_masked_block(Control *control, Copy *copy, uint32_t position) {
   const WaitingAt *here = waiting_at(&copy->waiting, position);
   const IrBlock *block = control->region->blocks.at[position];
   Label body = label_in(code, &copy->bodies[position - copy->first]);
-  if (here->may_be_empty && here->others.count) {
+  if (here->may_be_empty && here->others) {
     Label skip = new_label(code);
     place_label(code, label_in(code, &copy->tests[position - copy->first]));
     branch(code, none_of(code, read_mask(control, position)), skip, body);
@@ -272,7 +272,7 @@ static void find_waiting_lanes(Control *control, Copy *copy, uint32_t meeting) {
   *waiting = waiting_create(control->e->function, control->region, copy->first, meeting);
   VEC_EACH (departure, &copy->departures)
     if (departure.bits) waiting_enter(waiting, control->e->function->position_of[departure.block->id]);
-    else waiting_leave(waiting, departure.block, (BlockSet){0}, diverges(control->e, departure.block));
+    else waiting_leave(waiting, departure.block, NULL, diverges(control->e, departure.block));
   while (waiting->changed) {
     waiting->changed = false;
     for (uint32_t position = copy->first; position < meeting; position++)
@@ -292,7 +292,7 @@ static void emit_masked_copy(Control *control, Copy *copy, uint32_t meeting) {
     if (!departure.bits) {
       generalise(e, departure.block,
                  control->region->blocks.at[earliest_position(control, departure.block, meeting)]->first);
-      follow_masked_edges(control, copy, departure.block, (BlockSet){0});
+      follow_masked_edges(control, copy, departure.block, NULL);
       continue;
     }
     if (position)
@@ -301,7 +301,7 @@ static void emit_masked_copy(Control *control, Copy *copy, uint32_t meeting) {
     e->function = e->function->general;
     write_variable(e->code, mask_variable(control, position),
                    to_stored(e->code, bits_to_mask(e->code, departure.bits, e->width)));
-    pass_control(control, copy, (BlockSet){&position, 1}, position);
+    pass_control(control, copy, &(struct BlockList){position, NULL}, position);
   }
   for (uint32_t position = copy->first; position < meeting; position++)
     if (waiting_at(&copy->waiting, position)->reached) emit_masked_block(control, copy, position);

@@ -100,9 +100,9 @@ static bool stays_together(const Analysis *analysis, Scope scope, const Region *
   VEC_EACH (block, &region->blocks) {
     if (!leaves_region(function, block)) continue;
     BlockSet others = others_at(analysis, scope, block);
-    loses_threads |= others.count > 0;
-    for (uint32_t i = 0; i < others.count; i++)
-      if (may_leave[others.at[i]]) return false;
+    loses_threads |= others != NULL;
+    for (; others; others = others->rest)
+      if (may_leave[others->position]) return false;
   }
   function->plan->loses_threads |= loses_threads;
   function->plan->loses_lanes |= loses_threads && scope == VECTOR;
@@ -127,17 +127,15 @@ static bool may_wait_for_lanes(const Analysis *analysis, const IrInst *collectiv
   const FunctionPlan *function = analysis->function;
   const Region *region = function->region_of[collective->block->id];
   BlockSet others = others_at(analysis, VECTOR, collective->block);
-  if (!others.count || (collective->args[0]->op == IR_ACTIVEMASK && collective->args[0]->block == collective->block))
+  if (!others || (collective->args[0]->op == IR_ACTIVEMASK && collective->args[0]->block == collective->block))
     return false;
   Arena *scratch = &function->plan->module->scratch;
   bool *seen = NEW_ARRAY(scratch, bool, function->function->blocks.count);
   IrBlocks work = {0};
-  for (uint32_t i = 0; i < others.count && others.at[i] < region->blocks.count; i++)
-    VEC_PUSH(scratch, &work, region->blocks.at[others.at[i]]);
+  for (; others && others->position < region->blocks.count; others = others->rest)
+    VEC_PUSH(scratch, &work, region->blocks.at[others->position]);
   // Lanes at the region's end may have exited, or gone on to another region.
-  for (uint32_t position = 0;
-       set_contains(others, region->blocks.count) && position < function->position_of[collective->block->id];
-       position++)
+  for (uint32_t position = 0; others && position < function->position_of[collective->block->id]; position++)
     if (leaves_region(function, region->blocks.at[position])) VEC_PUSH(scratch, &work, region->blocks.at[position]);
   while (work.count) {
     const IrBlock *block = VEC_POP(&work);
@@ -178,8 +176,7 @@ static bool find_splits(const Analysis *analysis) {
     if (region->is_split || (!returns && stays_together(analysis, VECTOR, region))) continue;
     region->is_split = returns;
     bool some_exit = false;
-    VEC_EACH (block, &region->blocks)
-      some_exit |= block->last->op == IR_EXIT && others_at(analysis, VECTOR, block).count;
+    VEC_EACH (block, &region->blocks) some_exit |= block->last->op == IR_EXIT && others_at(analysis, VECTOR, block);
     changed |= split_after(function, region, some_exit) || returns;
   }
   return changed;
@@ -249,10 +246,11 @@ static void find_converged(const Analysis *analysis, Form form) {
   IR_EACH_BLOCK (block, function->function) {
     const Region *region = function->region_of[block->id];
     BlockSet others =
-        region->is_split ? (BlockSet){0} : others_at(analysis, form == FORM_STRUCTURED ? WHOLE_BLOCK : VECTOR, block);
-    function->is_converged[block->id] = true;
-    for (uint32_t i = 0; i < others.count && others.at[i] < region->blocks.count; i++)
-      function->is_converged[block->id] &= region->blocks.at[others.at[i]]->last->op == IR_EXIT;
+        region->is_split ? NULL : others_at(analysis, form == FORM_STRUCTURED ? WHOLE_BLOCK : VECTOR, block);
+    while (others && others->position < region->blocks.count &&
+           region->blocks.at[others->position]->last->op == IR_EXIT)
+      others = others->rest;
+    function->is_converged[block->id] = !others || others->position == region->blocks.count;
   }
 }
 

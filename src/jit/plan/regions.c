@@ -7,6 +7,8 @@
 #include "ir/passes.h"
 #include "jit/plan/plan.h"
 
+enum { MAX_TAIL_COPIES = 256 };
+
 bool suspends(const Plan *plan, const IrInst *inst) {
   return inst->op == IR_BARRIER || inst->op == IR_YIELD || inst->op == IR_ABREAST || inst->op == IR_CUT ||
          inst->op == IR_CALL ||
@@ -70,11 +72,14 @@ typedef VEC(IrBlocks) Sources;
 
 static Sources group_predecessors(Arena *arena, const IrBlock *block, IrBlock *const *start_of) {
   Sources groups = {0};
+  Map numbers = {0};
   VEC_EACH (predecessor, &block->predecessors) {
-    uint32_t group = 0;
-    while (group < groups.count && start_of[groups.at[group].at[0]->id] != start_of[predecessor->id]) group++;
-    if (group == groups.count) VEC_PUSH(arena, &groups, (IrBlocks){0});
-    VEC_PUSH(arena, &groups.at[group], predecessor);
+    uint32_t **number = (uint32_t **)map_slot(arena, &numbers, &start_of[predecessor->id]->id, sizeof(uint32_t));
+    if (!*number) {
+      *number = arena_copy(arena, &groups.count, sizeof groups.count);
+      VEC_PUSH(arena, &groups, (IrBlocks){0});
+    }
+    VEC_PUSH(arena, &groups.at[**number], predecessor);
   }
   return groups;
 }
@@ -95,9 +100,15 @@ static bool leaves_cut_loop(const FunctionPlan *plan, const IrBlock *block) {
   return false;
 }
 
+// What may still be spent on copies of tails. Each one takes time in proportion to the whole function.
+typedef struct Budget {
+  uint64_t operations;
+  uint32_t copies;
+} Budget;
+
 // Returns the block that starts each block's region. A thread that is on its way out need not wait to meet the
 // others, so each region gets its own copy of a short way out. After making copies this returns NULL.
-static IrBlock **find_starts(FunctionPlan *plan, uint32_t *budget, uint32_t max_copied_size) {
+static IrBlock **find_starts(FunctionPlan *plan, Budget *budget, uint32_t max_copied_size) {
   IrFunction *function = plan->function;
   Arena *scratch = &function->module->scratch;
   IrBlock **start_of = NEW_ARRAY(scratch, IrBlock *, function->blocks.count);
@@ -115,10 +126,12 @@ static IrBlock **find_starts(FunctionPlan *plan, uint32_t *budget, uint32_t max_
     if (groups.count == 1 && !leaves_cut_loop(plan, block)) continue;
     uint32_t size;
     IrBlocks tail = find_tail(plan, block, max_copied_size, &size);
-    if (!tail.count || size * (groups.count - 1) > *budget) {
+    uint32_t copies = groups.count - 1;
+    if (!tail.count || (uint64_t)size * copies > budget->operations || copies > budget->copies) {
       start_of[block->id] = block;
-    } else if (groups.count > 1) {
-      *budget -= size * (groups.count - 1);
+    } else if (copies) {
+      budget->operations -= (uint64_t)size * copies;
+      budget->copies -= copies;
       for (uint32_t i = 1; i < groups.count; i++) copy_tail_for(function, tail, &groups.at[i]);
       ir_analyse_flow(function);
       return NULL;
@@ -178,7 +191,7 @@ void renumber_regions(FunctionPlan *plan) {
 
 void cut_regions(FunctionPlan *plan, uint32_t max_copied_size) {
   split_at_suspensions(plan);
-  uint32_t budget = 2 * ir_function_size(plan->function);
+  Budget budget = {2ULL * ir_function_size(plan->function), MAX_TAIL_COPIES};
   IrBlock **start_of;
   while (!(start_of = find_starts(plan, &budget, max_copied_size))) {
   }

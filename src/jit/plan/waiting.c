@@ -2,33 +2,44 @@
 
 #include "ir/flow.h"
 
+static BlockSet skip_to(BlockSet set, uint32_t position) {
+  while (set && set->position < position) set = set->rest;
+  return set;
+}
+
 bool set_contains(BlockSet set, uint32_t position) {
-  for (uint32_t i = 0; i < set.count && set.at[i] <= position; i++)
-    if (set.at[i] == position) return true;
-  return false;
+  set = skip_to(set, position);
+  return set && set->position == position;
 }
 
-// Writes the union to `out`, if that is not NULL, and returns its size.
-static uint32_t merge(BlockSet a, BlockSet b, uint32_t *out) {
-  uint32_t count = 0;
-  for (uint32_t i = 0, j = 0; i < a.count || j < b.count; count++) {
-    uint32_t least = j == b.count || (i < a.count && a.at[i] < b.at[j]) ? a.at[i] : b.at[j];
-    i += i < a.count && a.at[i] == least;
-    j += j < b.count && b.at[j] == least;
-    if (out) out[count] = least;
-  }
-  return count;
+// Adds a position at `end`, and returns the new end.
+static BlockSet *append(Arena *arena, BlockSet *end, uint32_t position) {
+  struct BlockList *link = NEW(arena, struct BlockList);
+  link->position = position;
+  *end = link;
+  return &link->rest;
 }
 
+BlockSet set_without(Arena *arena, BlockSet set, BlockSet removed) {
+  BlockSet result = NULL, *end = &result;
+  for (; set && (removed = skip_to(removed, set->position)) != set; set = set->rest)
+    if (!removed || removed->position != set->position) end = append(arena, end, set->position);
+  return result;
+}
+
+// Returns `a` itself if `b` adds nothing.
 static BlockSet set_union(Arena *arena, BlockSet a, BlockSet b) {
-  uint32_t count = merge(a, b, NULL);
-  if (count == a.count) return a;
-  uint32_t *positions = NEW_ARRAY(arena, uint32_t, count);
-  return (BlockSet){positions, merge(a, b, positions)};
+  BlockSet result = NULL, *end = &result;
+  for (BlockSet added = set_without(arena, b, a); added; added = added->rest) {
+    for (; a && a->position < added->position; a = a->rest) end = append(arena, end, a->position);
+    end = append(arena, end, added->position);
+  }
+  *end = a;
+  return result;
 }
 
 BlockSet set_with(Arena *arena, BlockSet set, uint32_t position) {
-  return set_union(arena, set, (BlockSet){&position, 1});
+  return set_union(arena, set, &(struct BlockList){position, NULL});
 }
 
 Waiting waiting_create(const FunctionPlan *function, const Region *region, uint32_t first, uint32_t last) {
@@ -42,16 +53,17 @@ uint32_t successor_position(const FunctionPlan *function, const IrBlock *block, 
 
 // Control passes to the first of `holders`.
 static void pass_control(Waiting *waiting, BlockSet holders, bool may_be_empty) {
-  WaitingAt *next = waiting_at(waiting, holders.at[0]), before = *next;
-  BlockSet rest = {holders.at + 1, holders.count - 1};
+  WaitingAt *next = waiting_at(waiting, holders->position), before = *next;
+  BlockSet rest = holders->rest;
   next->others = next->reached ? set_union(waiting->function->plan->arena, next->others, rest) : rest;
   next->reached = true;
   next->may_be_empty |= may_be_empty;
-  waiting->changed |=
-      !before.reached || before.may_be_empty != next->may_be_empty || before.others.count != next->others.count;
+  waiting->changed |= !before.reached || before.may_be_empty != next->may_be_empty || before.others != next->others;
 }
 
-void waiting_enter(Waiting *waiting, uint32_t position) { pass_control(waiting, (BlockSet){&position, 1}, false); }
+void waiting_enter(Waiting *waiting, uint32_t position) {
+  pass_control(waiting, &(struct BlockList){position, NULL}, false);
+}
 
 void waiting_leave(Waiting *waiting, const IrBlock *block, BlockSet others, bool diverges) {
   Arena *arena = waiting->function->plan->arena;
@@ -59,7 +71,7 @@ void waiting_leave(Waiting *waiting, const IrBlock *block, BlockSet others, bool
     uint32_t target = successor_position(waiting->function, block, side);
     BlockSet holders = set_with(arena, others, target);
     if (diverges) others = holders;
-    else pass_control(waiting, holders, holders.at[0] != target);
+    else pass_control(waiting, holders, holders->position != target);
   }
   if (diverges) pass_control(waiting, others, true);
 }
@@ -67,7 +79,7 @@ void waiting_leave(Waiting *waiting, const IrBlock *block, BlockSet others, bool
 void waiting_step(Waiting *waiting, uint32_t position, bool diverges) {
   WaitingAt here = *waiting_at(waiting, position);
   if (!here.reached) return;
-  if (here.may_be_empty && here.others.count) pass_control(waiting, here.others, true);
+  if (here.may_be_empty && here.others) pass_control(waiting, here.others, true);
   waiting_leave(waiting, waiting->region->blocks.at[position], here.others, diverges);
 }
 

@@ -4,11 +4,13 @@
 #pragma once
 #include "jit/plan/plan.h"
 
-// Positions in a region, ascending. A set never changes.
-typedef struct BlockSet {
-  const uint32_t *at;
-  uint32_t count;
-} BlockSet;
+// Positions in a region, as an ascending list that never changes. NULL is the empty set. Sets share their tails, so the
+// blocks that wait outside a deep nest cost nothing within it.
+typedef const struct BlockList *BlockSet;
+struct BlockList {
+  uint32_t position;
+  BlockSet rest;
+};
 
 typedef struct WaitingAt {
   BlockSet others; // Later blocks that may hold lanes when this one runs.
@@ -26,6 +28,7 @@ typedef struct Waiting {
 } Waiting;
 
 bool set_contains(BlockSet set, uint32_t position);
+BlockSet set_without(Arena *arena, BlockSet set, BlockSet removed);
 BlockSet set_with(Arena *arena, BlockSet set, uint32_t position);
 
 Waiting waiting_create(const FunctionPlan *function, const Region *region, uint32_t first, uint32_t last);

@@ -10,6 +10,9 @@ void api_leave_driver(const int *depth);
 // Whether the program has called cuInit, or used the runtime.
 bool driver_is_initialised(void);
 
+// Records why a call cannot work in `context`. NULL stands for the calling thread's, when that is missing or destroyed.
+unsigned driver_check_context(const Context *context);
+
 // Until the function returns, errors have the driver's codes and are not the runtime's last error.
 #define DRIVER_ALWAYS __attribute__((cleanup(api_leave_driver), unused)) const int outer_depth = api_enter_driver()
 #define DRIVER_AFTER_INIT                                                                                              \
@@ -18,7 +21,7 @@ bool driver_is_initialised(void);
   CHECK(device_check_process())
 #define DRIVER_IN_CONTEXT                                                                                              \
   DRIVER_AFTER_INIT;                                                                                                   \
-  REQUIRE(context_current(), context_current_handle() ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT)
+  TRY(driver_check_context(context_current()))
 
 // Exports the function `name`, which this file defines, under another name too.
 #define DRIVER_ALIAS(other, name) EXPORT extern __typeof__(name) other __attribute__((alias(#name)))

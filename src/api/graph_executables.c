@@ -8,6 +8,8 @@ enum {
   EXCLUSIVE_FLAGS = cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagDeviceLaunch,
 };
 
+_Static_assert((int)HINT_PRIORITY == (int)cudaLaunchAttributePriority, "a plan reads that hint");
+
 Status api_executable(cudaGraphExec_t handle, Executable **executable) {
   TRY(context_enter());
   return executable_find((Handle)handle, executable);
@@ -25,7 +27,12 @@ static Status instantiate(cudaGraphExec_t *result, cudaGraph_t handle, uint64_t 
   TRY(api_graph(handle, &graph));
   if (!result || flags & ~FLAGS_WITHOUT_STREAM || (flags & EXCLUSIVE_FLAGS) == EXCLUSIVE_FLAGS)
     return STATUS_INVALID_VALUE;
-  TRY(executable_create(graph, flags & cudaGraphInstantiateFlagAutoFreeOnLaunch, &executable, blame));
+  if (graph->moved) return STATUS_INVALID_VALUE;
+  TRY(capture_check_graph(graph, true));
+  ExecutableOptions options = {.renews_memory = flags & cudaGraphInstantiateFlagAutoFreeOnLaunch,
+                               .for_device = flags & cudaGraphInstantiateFlagDeviceLaunch,
+                               .keeps_priorities = flags & cudaGraphInstantiateFlagUseNodePriority};
+  TRY(executable_create(graph, options, &executable, blame));
   executable->flags = flags;
   *result = (cudaGraphExec_t)executable->handled.handle;
   return STATUS_OK;
@@ -101,8 +108,10 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph_handle
   *info = (cudaGraphExecUpdateResultInfo){.result = cudaGraphExecUpdateError};
   CHECK(api_executable(handle, &executable));
   CHECK(api_graph(graph_handle, &graph));
+  REQUIRE_VALID(!graph->moved);
   Blame blame = {0};
   Status status = executable_update(executable, NULL, graph, &blame);
+  if (status == STATUS_NO_MEMORY) return api_finish(status);
   if (status && !blame.mismatch) blame.mismatch = MISMATCH_OTHER;
   *info = (cudaGraphExecUpdateResultInfo){(enum cudaGraphExecUpdateResult)blame.mismatch, (cudaGraphNode_t)blame.node,
                                           (cudaGraphNode_t)blame.dependency};

@@ -35,12 +35,30 @@ cudaError_t place_work(Target target, Work *work) {
   return announce(target, node);
 }
 
+static cudaError_t abandon(Work *work) {
+  work_release(work);
+  return api_finish(STATUS_NO_MEMORY);
+}
+
 static cudaError_t place_described(Target target, Work *work, const void *description, size_t size) {
-  if (!(work->description = malloc(size))) {
-    work_release(work);
-    return api_finish(STATUS_NO_MEMORY);
-  }
+  if (!(work->description = malloc(size))) return abandon(work);
   memcpy(work->description, description, size);
+  return place_work(target, work);
+}
+
+// Arguments that came in one buffer are given back in one.
+typedef struct PackedArguments {
+  void *extra[5];
+  size_t size;
+} PackedArguments;
+
+static cudaError_t place_packed(Target target, Work *work) {
+  PackedArguments *packed = work->description = malloc(sizeof *packed);
+  if (!packed) return abandon(work);
+  *packed = (PackedArguments){{CU_LAUNCH_PARAM_BUFFER_POINTER, work->kernel.parameters, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                               &packed->size, CU_LAUNCH_PARAM_END},
+                              work->kernel.parameter_bytes};
+  work->kernel.packed = true;
   return place_work(target, work);
 }
 
@@ -59,14 +77,14 @@ cudaError_t place_kernel(Target target, const struct cudaKernelNodeParams *param
     CHECK(api_node_of_kind(target.node, NODE_KERNEL, &node));
     shape.cooperative = node->work->kernel.shape.cooperative;
   }
-  REQUIRE_VALID(parameters->kernelParams || parameters->extra || !kernel->entry->parameters.count);
+  REQUIRE_VALID(!parameters->extra || !shape.cooperative);
   LaunchArguments arguments;
   CHECK(launch_arguments(kernel, parameters->kernelParams, parameters->extra, &arguments));
   Status status = work_kernel(context_current(), kernel, &shape, arguments.at, &work);
   launch_release_arguments(&arguments);
-  CHECK(status);
+  CHECK(status == STATUS_INVALID_SHAPE ? STATUS_INVALID_VALUE : status);
   work->kernel.key = parameters->func;
-  return place_work(target, work);
+  return parameters->extra ? place_packed(target, work) : place_work(target, work);
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, struct cudaKernelNodeParams *parameters) {
@@ -80,7 +98,8 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t handle, struct cudaKern
       .gridDim = {grid[0], grid[1], grid[2]},
       .blockDim = {block[0], block[1], block[2]},
       .sharedMemBytes = work->kernel.shape.dynamic_shared_bytes,
-      .kernelParams = work->kernel.arguments};
+      .kernelParams = work->kernel.packed ? NULL : work->kernel.arguments,
+      .extra = work->kernel.packed ? ((PackedArguments *)work->description)->extra : NULL};
   return cudaSuccess;
 }
 
@@ -90,8 +109,8 @@ cudaError_t place_copy(Target target, const struct cudaMemcpy3DParms *parameters
   CHECK(context_enter());
   REQUIRE_VALID(parameters);
   TRY(resolve_copy_3d(parameters, &transfer));
-  REQUIRE_VALID(target.kind != TARGET_EXECUTABLE || !transfer_is_empty(&transfer));
-  CHECK(work_transfer(NODE_COPY, &transfer, &work));
+  REQUIRE_VALID(!transfer_is_empty(&transfer));
+  CHECK(work_transfer(context_current(), NODE_COPY, &transfer, &work));
   return place_described(target, work, parameters, sizeof *parameters);
 }
 
@@ -132,9 +151,9 @@ cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t handle, struct cudaMemc
         .srcPtr = describe_box(transfer->from, transfer),
         .dstPtr = describe_box(transfer->to, transfer),
         .extent = {transfer->width, transfer->height, transfer->depth},
-        .kind = work->from_device ? (work->to_device ? cudaMemcpyDeviceToDevice : cudaMemcpyDeviceToHost)
-                : work->to_device ? cudaMemcpyHostToDevice
-                                  : cudaMemcpyDefault};
+        .kind = work->from.context ? (work->to.context ? cudaMemcpyDeviceToDevice : cudaMemcpyDeviceToHost)
+                : work->to.context ? cudaMemcpyHostToDevice
+                                   : cudaMemcpyDefault};
   return cudaSuccess;
 }
 
@@ -152,7 +171,8 @@ cudaError_t place_fill(Target target, const struct cudaMemsetParams *parameters)
   transfer.width = parameters->width * parameters->elementSize;
   transfer.height = parameters->height;
   transfer.to.row_pitch = pitch;
-  CHECK(work_transfer(NODE_FILL, &transfer, &work));
+  CHECK(work_transfer(context_current(), NODE_FILL, &transfer, &work));
+  work->element_bytes = parameters->elementSize;
   return place_described(target, work, parameters, sizeof *parameters);
 }
 
@@ -228,6 +248,7 @@ cudaError_t place_child(Target target, cudaGraph_t handle, enum cudaGraphChildGr
   REQUIRE_VALID(!ownership);
   if (target.kind == TARGET_NODE) return api_finish(node_set_child(node, child));
   CHECK(api_executable(target.executable, &executable));
+  REQUIRE_VALID(!child->moved);
   return api_finish(executable_update(executable, node, child, &(Blame){0}));
 }
 
@@ -317,10 +338,19 @@ cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t handle, void *start) {
   return cudaSuccess;
 }
 
+bool node_parameters_are_clean(const struct cudaGraphNodeParams *parameters) {
+  return parameters && !parameters->reserved0[0] && !parameters->reserved0[1] && !parameters->reserved0[2] &&
+         !parameters->reserved2 && (parameters->type != cudaGraphNodeTypeMemcpy || !parameters->memcpy.flags);
+}
+
 // A second version of a kind's parameters is laid out as the first.
 cudaError_t place_any(Target target, struct cudaGraphNodeParams *parameters) {
-  REQUIRE_VALID(parameters && !parameters->reserved0[0] && !parameters->reserved0[1] && !parameters->reserved0[2] &&
-                !parameters->reserved2);
+  REQUIRE_VALID(node_parameters_are_clean(parameters));
+  if (target.kind != TARGET_NEW_NODE &&
+      (parameters->type == cudaGraphNodeTypeMemAlloc || parameters->type == cudaGraphNodeTypeMemFree)) {
+    CHECK(api_node_of_kind(target.node, (NodeKind)parameters->type, &(Node *){0}));
+    return api_finish(STATUS_NOT_SUPPORTED); // Nor does CUDA support it.
+  }
   union {
     struct cudaKernelNodeParams kernel;
     struct cudaMemsetParams fill;

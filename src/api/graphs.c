@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/log.h"
+#include "device/graph/capturing.h"
 
 Status api_graph(cudaGraph_t handle, Graph **graph) {
   TRY(context_enter());
@@ -42,6 +43,7 @@ cudaError_t cudaGraphDestroy(cudaGraph_t handle) {
   Graph *graph;
   CHECK(api_graph(handle, &graph));
   REQUIRE_VALID(!graph->owner);
+  CHECK(capture_check_graph(graph, false));
   graph_destroy(graph);
   return cudaSuccess;
 }
@@ -69,6 +71,7 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *result, cudaGraphNode_t ha
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t handle) {
   Node *node;
   CHECK(api_node(handle, &node));
+  CHECK(capture_check_graph(node->graph, false));
   return api_finish(node_destroy(node));
 }
 
@@ -233,11 +236,12 @@ cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph_handle, cudaUserObject_t
   UserObject *object;
   CHECK(api_graph(graph_handle, &graph));
   CHECK(find_user_object(handle, references, &object));
-  REQUIRE_VALID(!flags || (flags == cudaGraphUserObjectMove && object->programs >= references));
-  CHECK(graph_hold(graph, object, references));
-  if (flags) object->programs -= references;
-  else object->references += references;
-  return cudaSuccess;
+  REQUIRE_VALID(!flags || flags == cudaGraphUserObjectMove);
+  if (flags) CHECK(user_object_take(object, references));
+  Status status = graph_hold(graph, object, references);
+  if (flags && status) object->programs += references;
+  if (!flags && !status) object->references += references;
+  return api_finish(status);
 }
 
 cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph_handle, cudaUserObject_t handle, unsigned references) {

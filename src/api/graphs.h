@@ -49,6 +49,9 @@ cudaError_t place_allocation(Target target, struct cudaMemAllocNodeParams *param
 cudaError_t place_release(Target target, void *start);
 cudaError_t place_any(Target target, struct cudaGraphNodeParams *parameters);
 
+// Whether they are there, with zeros in what is reserved.
+bool node_parameters_are_clean(const struct cudaGraphNodeParams *parameters);
+
 #define UNPACK(...) __VA_ARGS__
 
 // Defines a kind's three calls with `DEFINE(name, parameters, call)`. Each passes `place` a target and `arguments`.

@@ -62,17 +62,17 @@ EXPORT cudaError_t cudaFuncGetAttributes_until11(void *result, const void *funct
   return cudaSuccess;
 }
 
-cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t handle, enum cudaFuncAttribute attribute, int value,
-                                            int ordinal) {
+static cudaError_t set_attribute(const void *handle, enum cudaFuncAttribute attribute, int value, int ordinal,
+                                 bool for_function) {
   Kernel *kernel;
   CHECK(api_kernel_on_device(handle, ordinal, &kernel));
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
     REQUIRE_VALID(value >= 0 &&
                   kernel->form->code.ir->shared_bytes + value <= device.model.shared_bytes_per_block_optin);
-    kernel->attributes[ordinal].dynamic_shared_limit = value;
+    kernel_set_attribute(kernel, ordinal, SETTING_DYNAMIC_SHARED_LIMIT, value, for_function);
   } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
     REQUIRE_VALID(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
-    kernel->attributes[ordinal].shared_carveout = value;
+    kernel_set_attribute(kernel, ordinal, SETTING_SHARED_CARVEOUT, value, for_function);
   } else {
     REQUIRE_VALID(attribute > cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax);
     if (value) return api_refuse("launching clusters");
@@ -80,9 +80,14 @@ cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t handle, enum cudaFuncAt
   return cudaSuccess;
 }
 
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t handle, enum cudaFuncAttribute attribute, int value,
+                                            int ordinal) {
+  return set_attribute(handle, attribute, value, ordinal, false);
+}
+
 cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute attribute, int value) {
   CHECK(context_enter());
-  return cudaKernelSetAttributeForDevice((cudaKernel_t)function, attribute, value, current_ordinal());
+  return set_attribute(function, attribute, value, current_ordinal(), true);
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *function, enum cudaFuncCache preference) {

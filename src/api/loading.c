@@ -1,6 +1,7 @@
 #include "api/loading.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -50,7 +51,7 @@ unsigned loading_open(const void **handle, const void *image, const char *path, 
                       const LoadOptions *options) {
   CHECK(device_check_caller());
   CHECK(context ? context->failure : device_configure());
-  REQUIRE_VALID(handle && (image || path));
+  REQUIRE_VALID(handle && (image || (path && *path)));
   DeviceCode code = module_new_code();
   Module *module = NULL;
   Error error;
@@ -62,11 +63,64 @@ unsigned loading_open(const void **handle, const void *image, const char *path, 
   return loading_end(options, result, module ? NULL : &error);
 }
 
+bool loading_is_eager(void) {
+  const char *mode = getenv("CUDA_MODULE_LOADING");
+  return mode && !strcmp(mode, "EAGER");
+}
+
+Status loading_find(const void *handle, bool only_library, Module **module) {
+  TRY(device_check_caller());
+  TRY(module_find(handle, module));
+  return only_library && module_kind(*module) == MODULE_OF_CONTEXT ? STATUS_INVALID_HANDLE : STATUS_OK;
+}
+
 unsigned loading_close(const void *handle, ModuleKind kind) {
   Module *module;
-  CHECK(device_check_caller());
-  CHECK(module_find(handle, &module));
+  CHECK(loading_find(handle, kind == MODULE_LIBRARY, &module));
   REQUIRE(module_kind(module) == kind, cudaErrorNotPermitted);
   module_close(module);
+  return cudaSuccess;
+}
+
+unsigned loading_get_kernel(cudaKernel_t *result, const void *handle, bool only_library, const char *name) {
+  Module *module;
+  Kernel *kernel;
+  CHECK(loading_find(handle, only_library, &module));
+  REQUIRE_VALID(result && name && *name);
+  CHECK(module_kernel_named(module, name, &kernel));
+  *result = (cudaKernel_t)kernel_handle(kernel);
+  return cudaSuccess;
+}
+
+unsigned loading_count_kernels(unsigned *count, const void *handle, bool only_library) {
+  Module *module;
+  CHECK(loading_find(handle, only_library, &module));
+  REQUIRE_VALID(count);
+  module_kernels(module, count);
+  return cudaSuccess;
+}
+
+unsigned loading_list_kernels(cudaKernel_t *results, unsigned room, const void *handle, bool only_library) {
+  Module *module;
+  uint32_t count;
+  CHECK(loading_find(handle, only_library, &module));
+  REQUIRE_VALID(results || !room);
+  const Kernel *kernels = module_kernels(module, &count);
+  for (uint32_t i = 0; i < count && i < room; i++) results[i] = (cudaKernel_t)kernel_handle(&kernels[i]);
+  return cudaSuccess;
+}
+
+unsigned loading_get_variable(void **address, size_t *size, const void *handle, bool only_library, const char *name,
+                              bool only_managed) {
+  Module *module;
+  const PtxVariable *variable;
+  void *start;
+  CHECK(context_enter());
+  CHECK(loading_find(handle, only_library, &module));
+  REQUIRE_VALID(name && *name && (address || size));
+  CHECK(module_variable_named(module, name, &start, &variable));
+  REQUIRE(variable->managed || !only_managed, cudaErrorSymbolNotFound);
+  if (address) *address = start;
+  if (size) *size = variable->size;
   return cudaSuccess;
 }

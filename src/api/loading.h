@@ -24,4 +24,16 @@ unsigned loading_input_code(const Error *error);
 unsigned loading_open(const void **handle, const void *image, const char *path, Context *context,
                       const LoadOptions *options);
 
+// Whether the user has asked that a module's kernels be loaded with it. That changes only what is reported.
+bool loading_is_eager(void);
+
 unsigned loading_close(const void *handle, ModuleKind kind);
+
+// A library's handle is also that of its module in any context, but a context's own module is not a library. So each of
+// these takes either, unless `only_library`.
+Status loading_find(const void *handle, bool only_library, Module **module);
+unsigned loading_get_kernel(cudaKernel_t *result, const void *handle, bool only_library, const char *name);
+unsigned loading_count_kernels(unsigned *count, const void *handle, bool only_library);
+unsigned loading_list_kernels(cudaKernel_t *results, unsigned room, const void *handle, bool only_library);
+unsigned loading_get_variable(void **address, size_t *size, const void *handle, bool only_library, const char *name,
+                              bool only_managed);

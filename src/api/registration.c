@@ -21,9 +21,10 @@ EXPORT void __cudaRegisterVar(Module *module, const void *shadow, const char *un
   module_add_variable(module, shadow, name, size);
 }
 
-EXPORT void __cudaRegisterManagedVar(Module *module, void **pointer, const char *unused, const char *name) {
-  (void)unused;
-  module_add_managed_variable(module, pointer, name);
+EXPORT void __cudaRegisterManagedVar(Module *module, void **pointer, const char *unused, const char *name,
+                                     int is_external, size_t size) {
+  (void)unused, (void)is_external;
+  module_add_managed_variable(module, pointer, name, size);
 }
 
 // clang registers a managed variable as any other, and its host code uses the shadow itself. So `heddle cc` keeps such
@@ -33,4 +34,4 @@ EXPORT void __cudaRegisterManagedSection(const void *start, const void *end) {
 }
 
 // Comes before the host's first use of a managed variable.
-EXPORT char __cudaInitModule(Module *module) { return (char)(api_finish(module_load(module)) == cudaSuccess); }
+EXPORT char __cudaInitModule(Module *module) { return (char)(api_finish(module_load_for_host(module)) == cudaSuccess); }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/names.h"
 #include "device/build.h"
@@ -23,8 +24,22 @@ DeviceCode module_new_code(void) {
 
 static bool is_merged(const Module *module) { return device.is_prompt && module->kind == MODULE_REGISTERED; }
 
+static void add_position(Module *module, SymbolKind kind, const char *name, uint32_t index) {
+  void **slot = map_slot(&module->image.ptx->arena, &module->positions[kind], name, strlen(name));
+  if (!*slot) *slot = (void *)((uintptr_t)index + 1);
+}
+
+static void index_names(void *argument) {
+  Module *module = argument;
+  const PtxModule *ptx = module->image.ptx;
+  VEC_EACH (kernel, &ptx->kernels) add_position(module, SYMBOL_KERNEL, kernel.name, kernel_index);
+  VEC_EACH (variable, &ptx->variables)
+    if (!variable.external) add_position(module, SYMBOL_VARIABLE, variable.name, variable_index);
+}
+
 static bool load_code(Module *module, const DeviceCode *code, Error *error) {
   if (!image_load(&module->image, code, is_merged(module) ? &merging_family : NULL, error)) return false;
+  if (!attempt(error, index_names, module)) return false;
   const PtxModule *ptx = module->image.ptx;
   Kernel *kernels = calloc(ptx->kernels.count + 1, sizeof *kernels);
   if (!kernels) return error_set(error, ERROR_NO_MEMORY, "out of memory");
@@ -61,9 +76,16 @@ static bool load_registered_step(Build *build, Error *error) {
 }
 
 static Status load(Module *module, const char *kernel_name) {
-  if (!module->loaded) module->failure = build_run((Build){load_registered_step, module, .kernel_name = kernel_name});
+  if (module->loaded) return module->failure;
+  Status status = build_run((Build){load_registered_step, module, .kernel_name = kernel_name});
+  if (status == STATUS_NO_MEMORY && !is_merged(module)) { // The next use tries again.
+    image_destroy(&module->image);
+    memset(module->positions, 0, sizeof module->positions);
+    return status;
+  }
+  module->failure = status;
   module->loaded = true;
-  return module->failure;
+  return status;
 }
 
 // Only lowering finds a wrong name or operand. What Heddle merely lacks is left to fail the kernels that reach it.
@@ -106,6 +128,16 @@ Status module_check(const DeviceCode *code, Error *error) {
   return build_run((Build){check_step, .code = code, .error = error});
 }
 
+static bool parse_step(Build *build, Error *error) {
+  PtxModule *ptx = ptx_link(build->code->texts.at, 1, error);
+  if (ptx) ptx_destroy(ptx);
+  return ptx;
+}
+
+Status module_check_text(PtxText text, Error *error) {
+  return build_run((Build){parse_step, .code = &(DeviceCode){.texts = {.at = &text, .count = 1}}, .error = error});
+}
+
 static bool has_run(const Module *module) {
   for (uint32_t i = 0; i < MAX_DEVICES; i++)
     if (module->image.addresses[i]) return true;
@@ -137,19 +169,15 @@ const void *kernel_host_key(const Kernel *kernel) { return kernel->stub ? kernel
 
 Status module_find(const void *handle, Module **module) {
   const Symbol *symbol = registry_find(handle);
-  if (!symbol || symbol->kind != SYMBOL_MODULE || !symbol->module->loaded) return STATUS_INVALID_HANDLE;
+  if (!symbol || symbol->kind != SYMBOL_MODULE || !symbol->module->loaded || symbol->module->failure)
+    return STATUS_INVALID_HANDLE;
   *module = symbol->module;
   return STATUS_OK;
 }
 
 // One more than its index in the loaded module's PTX, or 0 if that does not define it.
 static uint32_t position_of(const Module *module, SymbolKind kind, const char *name) {
-  const PtxModule *ptx = module->image.ptx;
-  for (uint32_t i = 0; kind == SYMBOL_KERNEL && i < ptx->kernels.count; i++)
-    if (!strcmp(ptx->kernels.at[i].name, name)) return i + 1;
-  for (uint32_t i = 0; kind == SYMBOL_VARIABLE && i < ptx->variables.count; i++)
-    if (!ptx->variables.at[i].external && !strcmp(ptx->variables.at[i].name, name)) return i + 1;
-  return 0;
+  return (uint32_t)(uintptr_t)map_get(&module->positions[kind], name, strlen(name));
 }
 
 static bool bind(Symbol *symbol) {
@@ -189,6 +217,19 @@ Status module_load(Module *module) {
   return status ? status : module_symbols(module, context_current()->ordinal, &symbols);
 }
 
+Status module_load_for_host(Module *module) {
+  Status status = module_load(module);
+  if (!status || !module || device.forked) return status;
+  LOCK_UNTIL_RETURN(&modules_building);
+  for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+    if (!symbol->managed_pointer || symbol->key != symbol->managed_pointer || symbol->stand_in) continue;
+    *symbol->managed_pointer = symbol->stand_in = registry_stand_in(symbol->size);
+    module->failure = status;
+    module->loaded = true;
+  }
+  return status;
+}
+
 Status modules_manage_variables(const void *start, const void *end) {
   for (Symbol *symbol; (symbol = registry_claim_variable(start, end));) {
     TRY(module_load(symbol->module));
@@ -218,6 +259,9 @@ static Status bind_kernel(Symbol *symbol) {
   return STATUS_NO_PTX;
 }
 
+// A key that is not known may be one that there was no memory for.
+static Status unknown(Status status) { return registry_is_incomplete ? STATUS_NO_MEMORY : status; }
+
 Status module_identify_kernel(const void *key, Kernel **kernel) {
   Symbol *symbol = registry_find(key);
   if (symbol && symbol->kind == SYMBOL_KERNEL) {
@@ -232,7 +276,7 @@ Status module_identify_kernel(const void *key, Kernel **kernel) {
   Module *module;
   uintptr_t position = (uintptr_t)key & low_bits(HANDLE_KERNEL_BITS);
   if (module_find((const void *)((uintptr_t)key - position), &module) || position - 1 >= module->kernel_count)
-    return STATUS_UNKNOWN_KERNEL;
+    return unknown(STATUS_UNKNOWN_KERNEL);
   *kernel = &module->kernels[position - 1];
   return STATUS_OK;
 }
@@ -278,7 +322,7 @@ Status module_variable_named(Module *module, const char *name, void **address, c
 
 Status module_find_variable(const void *key, void **address, size_t *size) {
   Symbol *symbol = registry_find(key);
-  if (!symbol || symbol->kind != SYMBOL_VARIABLE) return STATUS_UNKNOWN_VARIABLE;
+  if (!symbol || symbol->kind != SYMBOL_VARIABLE) return unknown(STATUS_UNKNOWN_VARIABLE);
   TRY(module_load(symbol->module));
   pthread_mutex_lock(&modules_building);
   bool defined = bind(symbol);

@@ -12,9 +12,13 @@ typedef enum ModuleKind {
   MODULE_OF_CONTEXT, // It runs only in one, and ends with it.
 } ModuleKind;
 
+typedef enum KernelSetting { SETTING_DYNAMIC_SHARED_LIMIT, SETTING_SHARED_CARVEOUT, SETTING_COUNT } KernelSetting;
+
 // What the program has asked for on one device, or -1.
 typedef struct KernelAttributes {
-  atomic_int dynamic_shared_limit, shared_carveout;
+  atomic_int dynamic_shared_limit, shared_carveout; // In force.
+  atomic_int of_kernel[SETTING_COUNT];
+  atomic_bool overridden[SETTING_COUNT]; // By a setting for the function.
 } KernelAttributes;
 
 // A kernel as it was lowered. It has one form, unless a prompt switches its tool or adds functions that it may call.
@@ -42,6 +46,7 @@ typedef struct Kernel {
   uint32_t registers;
   uint32_t counted_registers;   // In the machine code that is nearest to the device's, or 0 if there is none.
   _Atomic(const void *) stub;   // Once it has been found by that key.
+  atomic_bool is_asked_for;     // The program has fetched it as a function, which would have loaded it.
   KernelAttributes *attributes; // By ordinal. They are its own, unless it is merged with an earlier kernel.
   KernelAttributes own_attributes[MAX_DEVICES];
   struct StagedLaunch *staged; // The API's, from malloc.
@@ -56,13 +61,17 @@ void module_add_kernel(Module *module, const void *key, const char *name);
 void module_add_variable(Module *module, const void *key, const char *name, size_t size);
 
 // Loading the module stores the variable's address in `*pointer`, and makes that address a key too.
-void module_add_managed_variable(Module *module, void **pointer, const char *name);
+void module_add_managed_variable(Module *module, void **pointer, const char *name, size_t size);
 
 // Each registered variable whose key lies in the range becomes managed, with the key as its address on every device.
 Status modules_manage_variables(const void *start, const void *end);
 
 // Parses it, and gives the calling thread's device its variables.
 Status module_load(Module *module);
+
+// The same, for a host that will use its managed variables whatever happens. If it fails, they get storage that no
+// device knows, and so the module fails for good.
+Status module_load_for_host(Module *module);
 
 // Does not wait. The module's code and variables last until its queued work is done.
 void module_unregister(Module *module);
@@ -73,6 +82,7 @@ DeviceCode module_new_code(void);
 // Loads the code at once, as a library if there is no context. An error is not reported.
 Status module_open(const DeviceCode *code, Context *context, Module **result, Error *error);
 Status module_check(const DeviceCode *code, Error *error); // Whether it would load.
+Status module_check_text(PtxText text, Error *error);      // Whether it parses.
 Status module_status(const Error *error);
 
 // Waits for the work that may use the module, and ends it.
@@ -104,6 +114,9 @@ Status module_find_variable(const void *key, void **address, size_t *size);
 
 // Whether the address is in the host's shadow of a variable, and then the same place on the calling thread's device.
 bool module_translate_shadow(const void *address, const void **translated);
+
+// A setting for the function overrides one for the kernel, whichever came first.
+void kernel_set_attribute(Kernel *kernel, uint32_t ordinal, KernelSetting setting, int value, bool for_function);
 
 // The form in which the kernel is now to run, and the address of each of that form's IR_SYMBOLs.
 Status kernel_form(Kernel *kernel, KernelForm **form);

@@ -2,9 +2,11 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/bits.h"
 #include "base/lock.h"
+#include "base/log.h"
 #include "device/memory.h"
 #include "device/stream.h"
 #include "device/tool.h"
@@ -14,6 +16,7 @@
 
 pthread_mutex_t modules_building = PTHREAD_MUTEX_INITIALIZER, modules_registry = PTHREAD_MUTEX_INITIALIZER;
 atomic_uint modules_retirements;
+atomic_bool registry_is_incomplete;
 static Module *live, *retired, *kept; // The last are retired ones, to whose code a tool may still point.
 static void *symbols_by_key;
 
@@ -56,20 +59,22 @@ static Symbol *promote_duplicate(const void *key) {
 Symbol *registry_find(const void *key) {
   pthread_mutex_lock(&modules_registry);
   Symbol **node = tfind(&key, &symbols_by_key, compare_keys);
-  Symbol *symbol = node ? *node : promote_duplicate(key);
+  Symbol *symbol = node ? *node : (uintptr_t)key & HANDLE_MARK ? NULL : promote_duplicate(key);
   pthread_mutex_unlock(&modules_registry);
   return symbol;
 }
 
+static size_t shadow_bytes(const Symbol *symbol) { return symbol->managed_pointer ? 0 : symbol->size; }
+
 static int compare_to_shadow(const void *address, const void *listed) {
   const Symbol *symbol = listed;
-  return compare_ranges((uintptr_t)address, 1, (uintptr_t)symbol->key, max_u64(symbol->size, 1));
+  return compare_ranges((uintptr_t)address, 1, (uintptr_t)symbol->key, max_u64(shadow_bytes(symbol), 1));
 }
 
 Symbol *registry_find_shadow(const void *address) {
   LOCK_UNTIL_RETURN(&modules_registry);
   Symbol **node = tfind(address, &symbols_by_key, compare_to_shadow);
-  return node && (*node)->size ? *node : NULL;
+  return node && shadow_bytes(*node) ? *node : NULL;
 }
 
 void registry_rekey(Symbol *symbol, const void *key) {
@@ -120,6 +125,7 @@ static void destroy(Module *module) {
   if (device.settings.cache.enabled) record_debts(module);
   for (Symbol *symbol = module->symbols, *next; symbol; symbol = next) {
     next = symbol->next;
+    free(symbol->stand_in);
     free(symbol);
   }
   for (uint32_t i = 0; i < module->kernel_count; i++) {
@@ -131,15 +137,35 @@ static void destroy(Module *module) {
     free(module->kernels[i].staged);
   }
   free(module->kernels);
+  free(module->horizon);
   free(module);
+}
+
+static Milestone *mark_horizon(void) {
+  uint32_t count = streams.count, busy = 0;
+  Milestone *horizon = calloc(count + 1, sizeof *horizon);
+  for (uint32_t i = 0; horizon && i < count; i++) {
+    Milestone end = {stream_at(i), stream_at(i)->submitted};
+    if (!milestone_reached(end)) horizon[busy++] = end;
+  }
+  return horizon;
+}
+
+// Work that is queued later cannot use the module, so it drains even if the streams are never all idle.
+static bool has_drained(Module *module) {
+  if (module->holders) return false;
+  if (module->drained) return true;
+  if (!module->horizon && !(module->horizon = mark_horizon())) return false;
+  for (const Milestone *end = module->horizon; end->stream; end++)
+    if (!milestone_reached(*end)) return false;
+  return module->drained = true;
 }
 
 // A compiler reads only a kernel's IR, so the variables need not wait for it.
 static void destroy_retired(void) {
-  bool idle = retired && streams_are_idle();
   for (Module *module = retired, *next; module; module = next) {
     next = module->next;
-    if (module->holders || !(idle || module->drained)) continue;
+    if (!has_drained(module)) continue;
     if (latest_tool || meter) {
       image_release_variables(&module->image);
       unlink_module(module);
@@ -161,12 +187,15 @@ Module *registry_add(ModuleKind kind, Context *context, const void *code) {
   Module *module = device.forked ? NULL : calloc(1, sizeof *module);
   if (!module) return NULL;
   *module = (Module){.self = {.module = module, .kind = SYMBOL_MODULE}, .kind = kind, .context = context, .code = code};
-  pthread_mutex_lock(&modules_registry);
+  LOCK_UNTIL_RETURN(&modules_registry);
   destroy_retired();
   module->self.key = (const void *)(HANDLE_MARK | ++serial << HANDLE_KERNEL_BITS);
   list_symbol(&module->self);
+  if (!module->self.listed) {
+    free(module);
+    return NULL;
+  }
   link_module(&live, module);
-  pthread_mutex_unlock(&modules_registry);
   return module;
 }
 
@@ -196,7 +225,16 @@ static void forget_context(Context *context) {
   pthread_mutex_unlock(&modules_registry);
 }
 
-Module *module_register(const void *code) { return registry_add(MODULE_REGISTERED, NULL, code); }
+static void note_loss(void) {
+  if (!device.forked && !atomic_exchange(&registry_is_incomplete, true))
+    log_message("memory ran out while the program's device code was being registered, so some cannot be used");
+}
+
+Module *module_register(const void *code) {
+  Module *module = registry_add(MODULE_REGISTERED, NULL, code);
+  if (!module) note_loss();
+  return module;
+}
 
 void module_unregister(Module *module) {
   if (module && !device.forked) registry_retire(module, false);
@@ -205,9 +243,12 @@ void module_unregister(Module *module) {
 void module_retain(Module *module) { module->holders++; }
 void module_release(Module *module) { module->holders--; }
 
-static void add_symbol(Module *module, Symbol described) {
+static bool add_symbol(Module *module, Symbol described) {
   Symbol *symbol = module ? malloc(sizeof *symbol) : NULL;
-  if (!symbol) return; // Using it then fails as an unknown one.
+  if (!symbol) {
+    note_loss();
+    return false;
+  }
   *symbol = described;
   symbol->module = module;
   pthread_mutex_lock(&modules_registry);
@@ -215,6 +256,13 @@ static void add_symbol(Module *module, Symbol described) {
   module->symbols = symbol;
   list_symbol(symbol);
   pthread_mutex_unlock(&modules_registry);
+  return true;
+}
+
+void *registry_stand_in(size_t size) {
+  size = align_up(max_u64(size, 1), MEMORY_ALIGNMENT);
+  void *bytes = aligned_alloc(MEMORY_ALIGNMENT, size);
+  return bytes ? memset(bytes, 0, size) : NULL;
 }
 
 void module_add_kernel(Module *module, const void *key, const char *name) {
@@ -225,8 +273,10 @@ void module_add_variable(Module *module, const void *key, const char *name, size
   add_symbol(module, (Symbol){key, name, .kind = SYMBOL_VARIABLE, .size = size});
 }
 
-void module_add_managed_variable(Module *module, void **pointer, const char *name) {
-  add_symbol(module, (Symbol){pointer, name, .kind = SYMBOL_VARIABLE, .managed_pointer = pointer});
+void module_add_managed_variable(Module *module, void **pointer, const char *name, size_t size) {
+  // The host follows the pointer whatever happens, so one that nothing will ever set gets its storage now.
+  if (!add_symbol(module, (Symbol){pointer, name, .kind = SYMBOL_VARIABLE, .size = size, .managed_pointer = pointer}))
+    *pointer = registry_stand_in(size);
 }
 
 void modules_record_debts(void) {
@@ -236,9 +286,20 @@ void modules_record_debts(void) {
   pthread_mutex_unlock(&modules_registry);
 }
 
+void kernel_set_attribute(Kernel *kernel, uint32_t ordinal, KernelSetting setting, int value, bool for_function) {
+  KernelAttributes *attributes = &kernel->attributes[ordinal];
+  if (for_function) attributes->overridden[setting] = true;
+  else attributes->of_kernel[setting] = value;
+  if (!for_function && attributes->overridden[setting]) return;
+  if (setting == SETTING_DYNAMIC_SHARED_LIMIT) attributes->dynamic_shared_limit = value;
+  else attributes->shared_carveout = value;
+}
+
 void kernel_reset_attributes(Kernel *kernel, uint32_t ordinal) {
-  kernel->attributes[ordinal].dynamic_shared_limit = -1;
-  kernel->attributes[ordinal].shared_carveout = -1;
+  for (KernelSetting setting = 0; setting < SETTING_COUNT; setting++) {
+    kernel->attributes[ordinal].overridden[setting] = false;
+    kernel_set_attribute(kernel, ordinal, setting, -1, false);
+  }
 }
 
 void modules_reset(uint32_t ordinal) {

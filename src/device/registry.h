@@ -1,6 +1,7 @@
 // The table of modules, and of the keys by which a program names what is in them. module.c builds what this keeps.
 #pragma once
 #include "device/module.h"
+#include "device/operation.h"
 
 typedef enum SymbolKind { SYMBOL_KERNEL, SYMBOL_VARIABLE, SYMBOL_MODULE } SymbolKind;
 
@@ -12,11 +13,12 @@ typedef struct Symbol {
   struct Symbol *next;
   SymbolKind kind;
   bool listed;
-  bool is_missing;   // That has been reported.
-  bool is_claimed;   // By `registry_claim_variable`.
-  uint32_t position; // One more than its index in the PTX, once that is known.
-  size_t size;       // Of a variable's shadow.
-  void **managed_pointer;
+  bool is_missing;        // That has been reported.
+  bool is_claimed;        // By `registry_claim_variable`.
+  uint32_t position;      // One more than its index in the PTX, once that is known.
+  size_t size;            // Of a variable.
+  void **managed_pointer; // A variable that has one has no shadow.
+  void *stand_in;         // See `module_load_for_host`.
 } Symbol;
 
 // A kernel's handle is its module's, plus one more than its index.
@@ -29,13 +31,15 @@ struct Module {
   Context *context; // Of MODULE_OF_CONTEXT.
   const void *code; // Of MODULE_REGISTERED.
   atomic_bool loaded;
-  bool drained;        // It is retired, and the work that was queued then is done.
+  bool drained;        // It is retired, nothing holds it, and the work that may use it is done.
+  Milestone *horizon;  // Until then, that work's ends, up to a zeroed one. NULL while it is held.
   bool has_duplicates; // Another module has been listed for some of its keys.
   atomic_uint holders;
   Status failure;
   Image image;
   Kernel *kernels; // One for each in the PTX.
   uint32_t kernel_count;
+  Map positions[SYMBOL_MODULE]; // Of its kernels and its variables, by name, in the PTX's arena. See `Symbol.position`.
 };
 
 // `building` is held while code is loaded or compiled, and before `registry`, which guards the lists.
@@ -44,11 +48,17 @@ extern pthread_mutex_t modules_building, modules_registry;
 // Grows whenever a key stops being valid.
 extern atomic_uint modules_retirements;
 
+// Whether memory ran out while a module or a symbol was being registered.
+extern atomic_bool registry_is_incomplete;
+
 // NULL if memory runs out.
 Module *registry_add(ModuleKind kind, Context *context, const void *code);
 Symbol *registry_find(const void *key);
 Symbol *registry_find_shadow(const void *address); // The variable whose shadow holds it, or NULL.
 void registry_rekey(Symbol *symbol, const void *key);
+
+// Zeroed storage from malloc, for a managed variable that no device has. NULL if memory runs out.
+void *registry_stand_in(size_t size);
 
 // Returns each variable whose key lies in the range once, and then NULL.
 Symbol *registry_claim_variable(const void *start, const void *end);

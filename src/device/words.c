@@ -5,6 +5,7 @@
 #include "base/bits.h"
 #include "device/crew.h"
 #include "device/idle.h"
+#include "device/memory.h"
 #include "exec/displacement.h"
 
 enum { STACK_BYTES = 1 << 20, SHORTEST_PAUSE_NANOSECONDS = 2000, LONGEST_PAUSE_NANOSECONDS = 500000 };
@@ -13,6 +14,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER;
 static Stream *arrivals;
 static bool started;
+
+bool word_is_valid(const Word *word) {
+  if (word->action == WORD_FENCE) return true;
+  size_t size = word->wide ? sizeof(uint64_t) : sizeof(uint32_t);
+  MemoryObject object = memory_find(word->address);
+  return (uintptr_t)word->address % size == 0 && !(object.kind & MEMORY_ANY_MANAGED) &&
+         (word->action == WORD_WRITE ? memory_takes : memory_holds)(object, word->address, size);
+}
 
 bool word_try(const Word *word) {
   _Atomic uint64_t *wide = displaced(word->address);

@@ -6,6 +6,9 @@
 // Starts that thread, unless it is running. This comes before a wait is given to a stream.
 Status words_start(void);
 
+// Whether its word is aligned, in memory that devices know and that is not managed, and open to that access.
+bool word_is_valid(const Word *word);
+
 // Does a write, or tells whether a wait is over.
 bool word_try(const Word *word);
 

@@ -160,4 +160,13 @@ CUresult cuLinkDestroy(CUlinkState state);
 
 CUresult cuGetProcAddress(const char *name, void **entry, int version, cuuint64_t flags,
                           CUdriverProcAddressQueryResult *outcome);
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+// In code that is built so, the default is to find a call's per-thread twin.
+static inline CUresult cuGetProcAddress_v2_ptsz(const char *name, void **entry, int version, cuuint64_t flags,
+                                                CUdriverProcAddressQueryResult *outcome) {
+  return cuGetProcAddress(name, entry, version,
+                          flags ? flags : (cuuint64_t)CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, outcome);
+}
+#define cuGetProcAddress_v2 cuGetProcAddress_v2_ptsz
+#endif
 CUresult cuGetExportTable(const void **table, const CUuuid *id);

@@ -1,6 +1,6 @@
 // Contexts in the driver API: the primary ones, those that a program makes, and each thread's stack of them.
 #include "api/devices.h"
-#include "api/driver.h"
+#include "api/driver/forward.h"
 
 enum { CONTEXT_API_VERSION = 3020 };
 
@@ -11,11 +11,11 @@ static CUresult find(CUcontext handle, Context **context) {
   return api_finish(context_find((Handle)handle, context));
 }
 
-static CUresult find_or_current(CUcontext handle, Context **context) {
-  if (handle) return find(handle, context);
-  DRIVER_IN_CONTEXT;
+static CUresult find_usable(CUcontext handle, Context **context) {
+  DRIVER_AFTER_INIT;
   *context = context_current();
-  return CUDA_SUCCESS;
+  if (handle && (Handle)handle != context_current_handle()) TRY(find(handle, context));
+  return driver_check_context(*context);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *handle, CUdevice ordinal) {
@@ -74,8 +74,9 @@ CUresult cuCtxCreate(CUcontext *handle, CUctxCreateParams *parameters, unsigned 
   TRY(api_check_context_flags(flags));
   CHECK(device_check_caller());
   if (parameters && parameters->cigParams) return api_refuse("A context shared with a graphics API");
-  REQUIRE(!parameters || !parameters->execAffinityParams || !parameters->numExecAffinityParams,
-          CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
+  int affinities = parameters ? parameters->numExecAffinityParams : 0;
+  REQUIRE_VALID(!affinities || (affinities > 0 && parameters->execAffinityParams));
+  REQUIRE(!affinities, CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
   Context *context;
   CHECK(context_create(ordinal, &context));
   context->flags = flags;
@@ -155,10 +156,12 @@ CUresult cuCtxGetCurrent(CUcontext *handle) {
   return CUDA_SUCCESS;
 }
 
+// It answers for an inactive primary context too: that is how a program learns which to retain.
 CUresult cuCtxGetDevice_v2(CUdevice *ordinal, CUcontext handle) {
-  DRIVER_ALWAYS;
-  Context *context;
-  TRY(find_or_current(handle, &context));
+  DRIVER_AFTER_INIT;
+  Context *context = context_current();
+  if (handle) TRY(find(handle, &context));
+  if (!context) return driver_check_context(NULL);
   return api_answer(ordinal, (int)context->ordinal);
 }
 
@@ -167,7 +170,7 @@ CUresult cuCtxGetDevice(CUdevice *ordinal) { return cuCtxGetDevice_v2(ordinal, N
 CUresult cuCtxGetId(CUcontext handle, unsigned long long *id) {
   DRIVER_ALWAYS;
   Context *context;
-  TRY(find_or_current(handle, &context));
+  TRY(find_usable(handle, &context));
   REQUIRE_VALID(id);
   *id = context->id;
   return CUDA_SUCCESS;
@@ -176,7 +179,7 @@ CUresult cuCtxGetId(CUcontext handle, unsigned long long *id) {
 CUresult cuCtxGetApiVersion(CUcontext handle, unsigned *version) {
   DRIVER_ALWAYS;
   Context *context;
-  TRY(find_or_current(handle, &context));
+  TRY(find_usable(handle, &context));
   return api_answer((int *)version, CONTEXT_API_VERSION);
 }
 
@@ -188,7 +191,7 @@ CUresult cuCtxGetFlags(unsigned *flags) {
 CUresult cuCtxSynchronize_v2(CUcontext handle) {
   DRIVER_ALWAYS;
   Context *context;
-  TRY(find_or_current(handle, &context));
+  TRY(find_usable(handle, &context));
   return api_synchronise_context(context);
 }
 
@@ -206,6 +209,7 @@ static CUresult set_peer_access(CUcontext handle, unsigned flags, bool allowed) 
   DRIVER_IN_CONTEXT;
   Context *peer;
   TRY(find(handle, &peer));
+  REQUIRE(peer->active || !peer->primary, CUDA_ERROR_INVALID_CONTEXT);
   REQUIRE_VALID(!flags);
   REQUIRE(peer != context_current(), CUDA_ERROR_INVALID_CONTEXT);
   REQUIRE(!allowed || peer->ordinal != context_current()->ordinal, CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
@@ -215,24 +219,19 @@ static CUresult set_peer_access(CUcontext handle, unsigned flags, bool allowed) 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) { return set_peer_access(peer, flags, true); }
 CUresult cuCtxDisablePeerAccess(CUcontext peer) { return set_peer_access(peer, 0, false); }
 
-#define IN_CONTEXT(name, parameters, call)                                                                             \
-  CUresult name parameters {                                                                                           \
-    DRIVER_IN_CONTEXT;                                                                                                 \
-    return call;                                                                                                       \
-  }
-
 // clang-format off
-IN_CONTEXT(cuCtxSetFlags, (unsigned flags), cudaSetDeviceFlags(flags))
-IN_CONTEXT(cuCtxSetLimit, (CUlimit limit, size_t value), cudaDeviceSetLimit(limit, value))
-IN_CONTEXT(cuCtxGetLimit, (size_t *value, CUlimit limit), cudaDeviceGetLimit(value, limit))
-IN_CONTEXT(cuCtxSetCacheConfig, (CUfunc_cache preference), cudaDeviceSetCacheConfig(preference))
-IN_CONTEXT(cuCtxGetCacheConfig, (CUfunc_cache *preference), cudaDeviceGetCacheConfig((void *)preference))
-IN_CONTEXT(cuCtxSetSharedMemConfig, (CUsharedconfig banks), cudaDeviceSetSharedMemConfig(banks))
-IN_CONTEXT(cuCtxGetSharedMemConfig, (CUsharedconfig *banks), cudaDeviceGetSharedMemConfig((void *)banks))
-IN_CONTEXT(cuCtxGetStreamPriorityRange, (int *least, int *greatest), cudaDeviceGetStreamPriorityRange(least, greatest))
-IN_CONTEXT(cuCtxResetPersistingL2Cache, (void), cudaCtxResetPersistingL2Cache())
-IN_CONTEXT(cuProfilerStart, (void), cudaProfilerStart())
-IN_CONTEXT(cuProfilerStop, (void), cudaProfilerStop())
+FORWARD(IN_CONTEXT, cuCtxSetFlags, (unsigned flags), cudaSetDeviceFlags(flags))
+FORWARD(IN_CONTEXT, cuCtxSetLimit, (CUlimit limit, size_t value), cudaDeviceSetLimit(limit, value))
+FORWARD(IN_CONTEXT, cuCtxGetLimit, (size_t *value, CUlimit limit), cudaDeviceGetLimit(value, limit))
+FORWARD(IN_CONTEXT, cuCtxSetCacheConfig, (CUfunc_cache preference), cudaDeviceSetCacheConfig(preference))
+FORWARD(IN_CONTEXT, cuCtxGetCacheConfig, (CUfunc_cache *preference), cudaDeviceGetCacheConfig((void *)preference))
+FORWARD(IN_CONTEXT, cuCtxSetSharedMemConfig, (CUsharedconfig banks), cudaDeviceSetSharedMemConfig(banks))
+FORWARD(IN_CONTEXT, cuCtxGetSharedMemConfig, (CUsharedconfig *banks), cudaDeviceGetSharedMemConfig((void *)banks))
+FORWARD(IN_CONTEXT, cuCtxGetStreamPriorityRange, (int *least, int *greatest),
+        cudaDeviceGetStreamPriorityRange(least, greatest))
+FORWARD(IN_CONTEXT, cuCtxResetPersistingL2Cache, (void), cudaCtxResetPersistingL2Cache())
+FORWARD(IN_CONTEXT, cuProfilerStart, (void), cudaProfilerStart())
+FORWARD(IN_CONTEXT, cuProfilerStop, (void), cudaProfilerStop())
 // clang-format on
 
 #undef cuDevicePrimaryCtxRelease

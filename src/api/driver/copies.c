@@ -1,11 +1,31 @@
 // The driver's copies and fills.
 #include "api/copies.h"
 
+#include "api/driver/forward.h"
+
 static CopyEnd on_device(CUdeviceptr address, size_t size) { return in_memory((void *)address, size); }
+
+// A box in an array starts at an element.
+static cudaError_t check_start(CopyEnd end) {
+  size_t bytes = 1;
+  TRY(copy_element_bytes(&(Copy){.to = end}, &bytes));
+  REQUIRE_VALID(end.at.x % bytes == 0);
+  return cudaSuccess;
+}
+
+// Between an array and the device's memory, or two arrays, whose elements must then be of one size.
+static cudaError_t copy_elements(CopyEnd to, CopyEnd from, size_t size, Queueing queueing) {
+  size_t bytes = 1;
+  TRY(copy_element_bytes(&(Copy){.to = to, .from = from}, &bytes));
+  REQUIRE_VALID(size % bytes == 0 && (uintptr_t)to.memory.ptr % bytes == 0);
+  return copy_1d(to, from, size, cudaMemcpyDeviceToDevice, queueing);
+}
 
 static cudaError_t copy_3d(const CUDA_MEMCPY3D *parameters, Queueing queueing) {
   Copy copy;
   TRY(copy_of_driver(parameters, &copy));
+  TRY(check_start(copy.to));
+  TRY(check_start(copy.from));
   return copy_submit(&copy, queueing);
 }
 
@@ -45,18 +65,12 @@ static cudaError_t copy_3d_peer(const CUDA_MEMCPY3D_PEER *copy, Queueing queuein
 }
 
 #define LIST(...) __VA_ARGS__
-#define ENTRY(name, parameters, call)                                                                                  \
-  EXPORT CUresult name parameters {                                                                                    \
-    DRIVER_IN_CONTEXT;                                                                                                 \
-    return call;                                                                                                       \
-  }
 #define WAITING(name, parameters, function, arguments)                                                                 \
-  ENTRY(name, parameters, function(LIST arguments, waiting_on(cudaStreamLegacy)))                                      \
-  ENTRY(name##_ptds, parameters, function(LIST arguments, waiting_on(cudaStreamPerThread)))
+  FORWARD(IN_CONTEXT, name, parameters, function(LIST arguments, waiting_on(cudaStreamLegacy)))                        \
+  FORWARD(IN_CONTEXT, name##_ptds, parameters, function(LIST arguments, waiting_on(cudaStreamPerThread)))
 #define BOTH(name, queued_name, parameters, function, arguments)                                                       \
   WAITING(name, parameters, function, arguments)                                                                       \
-  ENTRY(queued_name, (LIST parameters, CUstream stream), function(LIST arguments, queued_on(stream)))                  \
-  ENTRY(queued_name##_ptsz, (LIST parameters, CUstream stream), function(LIST arguments, queued_on(per_thread(stream))))
+  FORWARD_STREAM(queued_name, (LIST parameters, CUstream stream), function(LIST arguments, queued_on(stream)))
 
 BOTH(cuMemcpy, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t size), copy_1d,
      (on_device(to, size), on_device(from, size), size, cudaMemcpyDefault))
@@ -70,12 +84,12 @@ BOTH(cuMemcpyHtoA_v2, cuMemcpyHtoAAsync_v2, (CUarray to, size_t offset, const vo
      (in_array(to, offset, 0), in_memory(from, size), size, cudaMemcpyHostToDevice))
 BOTH(cuMemcpyAtoH_v2, cuMemcpyAtoHAsync_v2, (void *to, CUarray from, size_t offset, size_t size), copy_1d,
      (in_memory(to, size), in_array(from, offset, 0), size, cudaMemcpyDeviceToHost))
-WAITING(cuMemcpyDtoA_v2, (CUarray to, size_t offset, CUdeviceptr from, size_t size), copy_1d,
-        (in_array(to, offset, 0), on_device(from, size), size, cudaMemcpyDeviceToDevice))
-WAITING(cuMemcpyAtoD_v2, (CUdeviceptr to, CUarray from, size_t offset, size_t size), copy_1d,
-        (on_device(to, size), in_array(from, offset, 0), size, cudaMemcpyDeviceToDevice))
-WAITING(cuMemcpyAtoA_v2, (CUarray to, size_t to_offset, CUarray from, size_t from_offset, size_t size), copy_1d,
-        (in_array(to, to_offset, 0), in_array(from, from_offset, 0), size, cudaMemcpyDeviceToDevice))
+WAITING(cuMemcpyDtoA_v2, (CUarray to, size_t offset, CUdeviceptr from, size_t size), copy_elements,
+        (in_array(to, offset, 0), on_device(from, size), size))
+WAITING(cuMemcpyAtoD_v2, (CUdeviceptr to, CUarray from, size_t offset, size_t size), copy_elements,
+        (on_device(to, size), in_array(from, offset, 0), size))
+WAITING(cuMemcpyAtoA_v2, (CUarray to, size_t to_offset, CUarray from, size_t from_offset, size_t size), copy_elements,
+        (in_array(to, to_offset, 0), in_array(from, from_offset, 0), size))
 BOTH(cuMemcpy2D_v2, cuMemcpy2DAsync_v2, (const CUDA_MEMCPY2D *copy), copy_rectangle, (copy))
 WAITING(cuMemcpy2DUnaligned_v2, (const CUDA_MEMCPY2D *copy), copy_rectangle, (copy))
 BOTH(cuMemcpy3D_v2, cuMemcpy3DAsync_v2, (const CUDA_MEMCPY3D *copy), copy_3d, (copy))
@@ -100,15 +114,15 @@ FILLS(32, unsigned)
 #define RUNS                                                                                                           \
   CUdeviceptr *to, CUdeviceptr *from, size_t *sizes, size_t count, CUmemcpyAttributes *attributes,                     \
       size_t *first_copies, size_t attribute_count
-#define COPY_RUNS(failed, on)                                                                                          \
-  copy_batch((void *)to, (void *)from, sizes, count, (void *)attributes, first_copies, attribute_count, failed, on)
+#define COPY_RUNS(failed)                                                                                              \
+  copy_batch((void *)to, (void *)from, sizes, count, (void *)attributes, first_copies, attribute_count, failed, stream)
 #define BOXES size_t count, CUDA_MEMCPY3D_BATCH_OP *copies
-#define BATCHES(suffix, on)                                                                                            \
-  ENTRY(cuMemcpyBatchAsync_v2##suffix, (RUNS, CUstream stream), COPY_RUNS(NULL, on))                                   \
-  ENTRY(cuMemcpyBatchAsync##suffix, (RUNS, size_t *failed, CUstream stream), COPY_RUNS(failed, on))                    \
-  ENTRY(cuMemcpy3DBatchAsync_v2##suffix, (BOXES, unsigned long long flags, CUstream stream),                           \
-        copy_batch_3d(count, (void *)copies, NULL, flags, on))                                                         \
-  ENTRY(cuMemcpy3DBatchAsync##suffix, (BOXES, size_t *failed, unsigned long long flags, CUstream stream),              \
-        copy_batch_3d(count, (void *)copies, failed, flags, on))
-BATCHES(, stream)
-BATCHES(_ptsz, per_thread(stream))
+
+// clang-format off
+FORWARD_STREAM(cuMemcpyBatchAsync_v2, (RUNS, CUstream stream), COPY_RUNS(NULL))
+FORWARD_STREAM(cuMemcpyBatchAsync, (RUNS, size_t *failed, CUstream stream), COPY_RUNS(failed))
+FORWARD_STREAM(cuMemcpy3DBatchAsync_v2, (BOXES, unsigned long long flags, CUstream stream),
+               copy_batch_3d(count, (void *)copies, NULL, flags, stream))
+FORWARD_STREAM(cuMemcpy3DBatchAsync, (BOXES, size_t *failed, unsigned long long flags, CUstream stream),
+               copy_batch_3d(count, (void *)copies, failed, flags, stream))
+// clang-format on

@@ -51,13 +51,6 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   return cudaDeviceGetAttribute(value, attribute, ordinal);
 }
 
-EXPORT CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, unsigned format, unsigned channels,
-                                                   CUdevice ordinal) {
-  DRIVER_AFTER_INIT;
-  REQUIRE_VALID(format && channels >= 1 && channels <= 4);
-  return cudaDeviceGetTexture1DLinearMaxWidth(width, &(struct cudaChannelFormatDesc){0}, ordinal);
-}
-
 CUresult cuDeviceGetProperties(CUdevprop *properties, CUdevice ordinal) {
   struct cudaDeviceProp all;
   TRY(check_question(properties, ordinal));

@@ -2,23 +2,35 @@
 #pragma once
 #include "api/driver.h"
 
-// The runtime gives a thread that has no context one, and a call of the driver must not leave it with that.
-static inline void restore_context(Context *const *context) { context_make_current(*context); }
-#define KEEP_CONTEXT __attribute__((cleanup(restore_context))) Context *const callers_context = context_current()
+// Pushes `context`, unless it is NULL or current already. Where the thread has none, the runtime would give it one for
+// good, so that one is pushed instead.
+Status driver_borrow_context(Context *context, bool *pushed);
+
+static inline void driver_return_context(const bool *pushed) {
+  if (*pushed) context_pop();
+}
+
+// Until the function returns, that context is current. Then the thread's stack is as it was.
+#define BORROW(context)                                                                                                \
+  __attribute__((cleanup(driver_return_context))) bool pushed = false;                                                 \
+  CHECK(driver_borrow_context(context, &pushed))
 
 // `needs` is AFTER_INIT or IN_CONTEXT.
 #define FORWARD(needs, name, parameters, call)                                                                         \
   EXPORT CUresult name parameters {                                                                                    \
     DRIVER_##needs;                                                                                                    \
-    KEEP_CONTEXT;                                                                                                      \
+    BORROW(NULL);                                                                                                      \
     return call;                                                                                                       \
   }
 
-// A default stream is the current context's, and any other brings its own.
+// A default stream is the current context's, and any other brings its own. It records its error.
+unsigned driver_context_of_stream(CUstream handle, Context **context);
+
 #define DRIVER_IN_STREAM(stream)                                                                                       \
   DRIVER_AFTER_INIT;                                                                                                   \
-  KEEP_CONTEXT;                                                                                                        \
-  REQUIRE((uintptr_t)(stream) > (uintptr_t)CU_STREAM_PER_THREAD || context_current(), CUDA_ERROR_INVALID_CONTEXT)
+  Context *streams_context;                                                                                            \
+  TRY(driver_context_of_stream(stream, &streams_context));                                                             \
+  BORROW(streams_context)
 
 // Defines the call and its `_ptsz` twin. One of the parameters is named `stream`.
 #define FORWARD_STREAM(name, parameters, call)                                                                         \

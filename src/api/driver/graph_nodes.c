@@ -1,6 +1,7 @@
 // Each kind of node. Apart from copies, a kind's parameters begin as the runtime's do.
 #include "api/copies.h"
 #include "api/driver/graphs.h"
+#include "api/launches.h"
 
 _Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS_v1) == sizeof(struct cudaKernelNodeParams) &&
                    sizeof(CUDA_MEMSET_NODE_PARAMS) == sizeof(struct cudaMemsetParams) &&
@@ -8,13 +9,27 @@ _Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS_v1) == sizeof(struct cudaKernelNod
                    sizeof(CUgraphNodeParams) == sizeof(struct cudaGraphNodeParams),
                "the APIs lay these out alike");
 
+Context *target_context(Target target) {
+  Node *node;
+  if (target.kind == TARGET_NEW_NODE || node_find((Handle)target.node, &node)) return NULL;
+  return work_has_lost_context(node->work) ? NULL : node->work->context;
+}
+
+// A module's function runs only in the module's context, whichever is current.
+static CUresult place_function(Target target, const struct cudaKernelNodeParams *launch, CUcontext context) {
+  Kernel *kernel;
+  REQUIRE_VALID(launch);
+  CHECK(api_identify_kernel(launch->func, &kernel));
+  BORROW_CONTEXT(context, (Context *)kernel->context);
+  return place_kernel(target, launch);
+}
+
 static CUresult place_launch(Target target, const CUDA_KERNEL_NODE_PARAMS *parameters) {
   struct cudaKernelNodeParams launch;
-  REQUIRE_VALID(parameters);
+  REQUIRE_VALID(parameters && (parameters->func || parameters->kern));
   memcpy(&launch, parameters, sizeof launch);
-  BORROW_CONTEXT(launch.func ? NULL : parameters->ctx);
   if (!launch.func) launch.func = parameters->kern;
-  return place_kernel(target, &launch);
+  return place_function(target, &launch, parameters->func ? NULL : parameters->ctx);
 }
 
 static CUresult get_launch(CUgraphNode handle, void *result, size_t size) {
@@ -26,14 +41,14 @@ static CUresult get_launch(CUgraphNode handle, void *result, size_t size) {
   CUDA_KERNEL_NODE_PARAMS parameters = {.ctx = (CUcontext)node->work->context->handled.handle};
   memcpy(&parameters, &launch, sizeof launch);
   parameters.func = (CUfunction)kernel_handle(node->work->kernel.run.kernel);
-  parameters.kern = (CUkernel)parameters.func;
+  if (!node->work->kernel.run.kernel->context) parameters.kern = (CUkernel)parameters.func;
   memcpy(result, &parameters, size);
   return CUDA_SUCCESS;
 }
 
 static CUresult place_box(Target target, const CUDA_MEMCPY3D *parameters, CUcontext context) {
   struct cudaMemcpy3DParms copy;
-  BORROW_CONTEXT(context);
+  BORROW_CONTEXT(context, target_context(target));
   REQUIRE_VALID(parameters);
   TRY(copy_3d_from_driver(parameters, &copy));
   return place_copy(target, &copy);
@@ -47,12 +62,17 @@ static CUresult get_box(CUgraphNode node, CUDA_MEMCPY3D *parameters) {
 }
 
 static CUresult place_fill_in(Target target, const void *parameters, CUcontext context) {
-  BORROW_CONTEXT(context);
+  BORROW_CONTEXT(context, target_context(target));
   return place_fill(target, parameters);
 }
 
+static CUresult place_conditional(Target target, CUgraphNodeParams *parameters) {
+  BORROW_CONTEXT(parameters->conditional.ctx, NULL);
+  return place_any(target, (struct cudaGraphNodeParams *)parameters);
+}
+
 static CUresult place_node(Target target, CUgraphNodeParams *parameters) {
-  REQUIRE_VALID(parameters);
+  REQUIRE_VALID(node_parameters_are_clean((struct cudaGraphNodeParams *)parameters));
   union {
     CUDA_KERNEL_NODE_PARAMS launch;
     CUDA_BATCH_MEM_OP_NODE_PARAMS words;
@@ -63,6 +83,7 @@ static CUresult place_node(Target target, CUgraphNodeParams *parameters) {
   case CU_GRAPH_NODE_TYPE_MEMCPY: return place_box(target, &parameters->memcpy.copyParams, parameters->memcpy.copyCtx);
   case CU_GRAPH_NODE_TYPE_MEMSET: return place_fill_in(target, &parameters->memset, parameters->memset.ctx);
   case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP: return place_words(target, &first.words);
+  case CU_GRAPH_NODE_TYPE_CONDITIONAL: return place_conditional(target, parameters);
   default: return place_any(target, (struct cudaGraphNodeParams *)parameters);
   }
 }
@@ -79,7 +100,7 @@ static CUresult place_node(Target target, CUgraphNodeParams *parameters) {
 NODE_CALLS(GRAPH_CALL, cuGraphAddKernelNode_v2, cuGraphKernelNodeSetParams_v2, cuGraphExecKernelNodeSetParams_v2,
            (const CUDA_KERNEL_NODE_PARAMS *parameters), place_launch, (parameters))
 NODE_CALLS(GRAPH_CALL, cuGraphAddKernelNode, cuGraphKernelNodeSetParams, cuGraphExecKernelNodeSetParams,
-           (const CUDA_KERNEL_NODE_PARAMS_v1 *parameters), place_kernel, ((const void *)parameters))
+           (const CUDA_KERNEL_NODE_PARAMS_v1 *parameters), place_function, ((const void *)parameters, NULL))
 GRAPH_CALL(cuGraphKernelNodeGetParams_v2, (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *parameters),
            get_launch(node, parameters, sizeof *parameters))
 GRAPH_CALL(cuGraphKernelNodeGetParams, (CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1 *parameters),

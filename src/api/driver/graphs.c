@@ -4,7 +4,7 @@
 static CUresult create_condition(CUgraphConditionalHandle *handle, CUgraph graph, CUcontext context,
                                  unsigned default_value, unsigned flags) {
   cudaGraphConditionalHandle created;
-  BORROW_CONTEXT(context);
+  BORROW_CONTEXT(context, NULL);
   REQUIRE_VALID(handle);
   TRY(cudaGraphConditionalHandleCreate(&created, graph, default_value, flags));
   *handle = created;

@@ -6,11 +6,13 @@
 // A graph belongs to no context, so the calling thread needs none.
 #define GRAPH_CALL(name, parameters, call) FORWARD(AFTER_INIT, name, parameters, call)
 
-// Until the function returns, that context is current, unless its handle is null.
-#define BORROW_CONTEXT(handle)                                                                                         \
-  KEEP_CONTEXT;                                                                                                        \
-  Context *borrowed = callers_context;                                                                                 \
+// `BORROW` for a handle. If that is null, the context is `otherwise`.
+#define BORROW_CONTEXT(handle, otherwise)                                                                              \
+  Context *borrowed = (otherwise);                                                                                     \
   if (handle) CHECK(context_find((Handle)(handle), &borrowed));                                                        \
-  context_make_current(borrowed)
+  BORROW(borrowed)
+
+// The context in which a node that is being changed runs. NULL for a new one.
+Context *target_context(Target target);
 
 CUresult place_words(Target target, const CUDA_BATCH_MEM_OP_NODE_PARAMS *parameters);

@@ -1,10 +1,20 @@
 // Questions about kernels, and their attributes. A kernel has one handle, which is its CUfunction and its CUkernel.
-#include "api/driver.h"
 #include "api/launches.h"
+#include "api/loading.h"
 #include "base/bits.h"
 
-CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel handle, CUdevice ordinal) {
-  DRIVER_AFTER_INIT;
+// The function of a context's own module is not a CUkernel.
+static Status identify_kernel(CUkernel handle, Kernel **kernel) {
+  TRY(api_identify_kernel(handle, kernel));
+  return (*kernel)->context ? STATUS_INVALID_HANDLE : STATUS_OK;
+}
+
+#define ON_KERNEL(kernel)                                                                                              \
+  DRIVER_AFTER_INIT;                                                                                                   \
+  Kernel *kernel;                                                                                                      \
+  CHECK(identify_kernel(handle, &(kernel)))
+
+static CUresult get_attribute(int *value, CUfunction_attribute attribute, const void *handle, CUdevice ordinal) {
   Kernel *kernel;
   CHECK(api_kernel_on_device(handle, ordinal, &kernel));
   REQUIRE_VALID(value && attribute < CU_FUNC_ATTRIBUTE_MAX);
@@ -12,13 +22,26 @@ CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkern
   return CUDA_SUCCESS;
 }
 
+// What was set for the function overrides the kernel's own settings, but is not reported here.
+CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel handle, CUdevice ordinal) {
+  ON_KERNEL(kernel);
+  TRY(get_attribute(value, attribute, handle, ordinal));
+  const atomic_int *settings = kernel->attributes[ordinal].of_kernel;
+  if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) *value = settings[SETTING_SHARED_CARVEOUT];
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    int asked = settings[SETTING_DYNAMIC_SHARED_LIMIT], limit = (int)device.model.shared_bytes_per_block;
+    *value = asked >= 0 ? asked : limit - (int)min_u64(limit, kernel_attribute(kernel, ordinal, KERNEL_SHARED_BYTES));
+  }
+  return CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
   DRIVER_IN_CONTEXT;
-  return cuKernelGetAttribute(value, attribute, (CUkernel)function, context_current()->ordinal);
+  return get_attribute(value, attribute, function, context_current()->ordinal);
 }
 
 CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel handle, CUdevice ordinal) {
-  DRIVER_AFTER_INIT;
+  ON_KERNEL(kernel);
   return cudaKernelSetAttributeForDevice(handle, attribute, value, ordinal);
 }
 
@@ -28,8 +51,7 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
 }
 
 CUresult cuKernelSetCacheConfig(CUkernel handle, CUfunc_cache preference, CUdevice ordinal) {
-  DRIVER_AFTER_INIT;
-  Kernel *kernel;
+  ON_KERNEL(kernel);
   REQUIRE_VALID(preference <= CU_FUNC_CACHE_PREFER_EQUAL);
   return api_finish(api_kernel_on_device(handle, ordinal, &kernel));
 }
@@ -45,46 +67,60 @@ CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig banks) {
 }
 
 CUresult cuKernelGetFunction(CUfunction *function, CUkernel handle) {
-  DRIVER_IN_CONTEXT;
-  return cudaGetFuncBySymbol(function, handle);
-}
-
-CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel handle) {
-  DRIVER_AFTER_INIT;
-  Kernel *kernel;
-  CHECK(api_identify_kernel(handle, &kernel));
-  REQUIRE_VALID(library);
-  *library = (CUlibrary)module_handle(kernel->module);
+  ON_KERNEL(kernel);
+  TRY(driver_check_context(context_current()));
+  TRY(cudaGetFuncBySymbol(function, handle));
+  kernel->is_asked_for = true;
   return CUDA_SUCCESS;
 }
 
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
-  return cuKernelGetLibrary((CUlibrary *)module, (CUkernel)function);
+  DRIVER_AFTER_INIT;
+  Kernel *kernel;
+  REQUIRE_VALID(module && function);
+  CHECK(api_identify_kernel(function, &kernel));
+  *module = (CUmodule)module_handle(kernel->module);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel handle) {
+  ON_KERNEL(kernel);
+  return cuFuncGetModule((CUmodule *)library, (CUfunction)handle);
+}
+
+CUresult cuFuncGetName(const char **name, CUfunction function) {
+  DRIVER_AFTER_INIT;
+  REQUIRE_VALID(name && function);
+  return cudaFuncGetName(name, function);
+}
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
+  DRIVER_AFTER_INIT;
+  REQUIRE_VALID(function);
+  return cudaFuncGetParamInfo(function, index, offset, size);
 }
 
 CUresult cuKernelGetName(const char **name, CUkernel handle) {
   DRIVER_AFTER_INIT;
-  return cudaFuncGetName(name, handle);
+  if (handle) CHECK(identify_kernel(handle, &(Kernel *){0}));
+  return cuFuncGetName(name, (CUfunction)handle);
 }
-
-CUresult cuFuncGetName(const char **name, CUfunction function) { return cuKernelGetName(name, (CUkernel)function); }
 
 CUresult cuKernelGetParamInfo(CUkernel handle, size_t index, size_t *offset, size_t *size) {
   DRIVER_AFTER_INIT;
-  return cudaFuncGetParamInfo(handle, index, offset, size);
+  if (handle) CHECK(identify_kernel(handle, &(Kernel *){0}));
+  return cuFuncGetParamInfo((CUfunction)handle, index, offset, size);
 }
 
-CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *size) {
-  return cuKernelGetParamInfo((CUkernel)function, index, offset, size);
-}
-
+// A kernel is lowered only when that is needed. To a program it is loaded as soon as it would be on a GPU.
 CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function) {
   DRIVER_AFTER_INIT;
   Kernel *kernel;
   CHECK(api_identify_kernel(function, &kernel));
   REQUIRE_VALID(state);
-  *state = kernel->form && !kernel->form->lowering_failure ? CU_FUNCTION_LOADING_STATE_LOADED
-                                                           : CU_FUNCTION_LOADING_STATE_UNLOADED;
+  const KernelForm *form = kernel->form;
+  bool loaded = form ? !form->lowering_failure : kernel->is_asked_for || loading_is_eager();
+  *state = loaded ? CU_FUNCTION_LOADING_STATE_LOADED : CU_FUNCTION_LOADING_STATE_UNLOADED;
   return CUDA_SUCCESS;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/driver.h"
+#include "api/driver/forward.h"
 
 #define LAUNCH_PARAMETERS                                                                                              \
   CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,          \
@@ -12,13 +12,13 @@
 #define LAUNCH_ARGUMENTS function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, arguments
 
 CUresult cuLaunchKernel(LAUNCH_PARAMETERS, void **extra) {
-  DRIVER_IN_CONTEXT;
+  DRIVER_IN_STREAM(stream);
   GridShape shape = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, false};
   return launch_kernel(function, &shape, arguments, extra, stream);
 }
 
 CUresult cuLaunchCooperativeKernel(LAUNCH_PARAMETERS) {
-  DRIVER_IN_CONTEXT;
+  DRIVER_IN_STREAM(stream);
   GridShape shape = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, true};
   return launch_kernel(function, &shape, arguments, NULL, stream);
 }
@@ -30,7 +30,7 @@ PER_THREAD(cuLaunchCooperativeKernel, (LAUNCH_PARAMETERS), (LAUNCH_ARGUMENTS))
 
 // The two APIs' attributes have one layout.
 CUresult cuLaunchKernelEx(const CUlaunchConfig *launch, CUfunction function, void **arguments, void **extra) {
-  DRIVER_IN_CONTEXT;
+  DRIVER_IN_STREAM(launch ? launch->hStream : NULL);
   REQUIRE_VALID(launch);
   cudaLaunchConfig_t own = {{launch->gridDimX, launch->gridDimY, launch->gridDimZ},
                             {launch->blockDimX, launch->blockDimY, launch->blockDimZ},
@@ -61,6 +61,7 @@ typedef struct StagedLaunch {
 static Status find_staged(CUfunction function, StagedLaunch **staged) {
   Kernel *kernel;
   TRY(api_identify_kernel(function, &kernel));
+  if (kernel->context && kernel->context != context_current()) return STATUS_INVALID_HANDLE;
   if (!kernel->staged) kernel->staged = calloc(1, sizeof *kernel->staged);
   *staged = kernel->staged;
   return *staged ? STATUS_OK : STATUS_NO_MEMORY;

@@ -1,4 +1,5 @@
 // Modules and libraries. A library is its own module in every context, under the same handle.
+#include "api/driver/forward.h"
 #include "api/loading.h"
 
 CUresult cuModuleLoad(CUmodule *module, const char *path) {
@@ -27,7 +28,7 @@ CUresult cuModuleUnload(CUmodule handle) {
 CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) {
   DRIVER_ALWAYS;
   REQUIRE_VALID(mode);
-  *mode = CU_MODULE_LAZY_LOADING;
+  *mode = loading_is_eager() ? CU_MODULE_EAGER_LOADING : CU_MODULE_LAZY_LOADING;
   return CUDA_SUCCESS;
 }
 
@@ -54,7 +55,7 @@ CUresult cuLibraryUnload(CUlibrary library) {
 CUresult cuLibraryGetModule(CUmodule *handle, CUlibrary library) {
   DRIVER_IN_CONTEXT;
   Module *module;
-  CHECK(module_find(library, &module));
+  CHECK(loading_find(library, true, &module));
   REQUIRE_VALID(handle);
   *handle = (CUmodule)library;
   return CUDA_SUCCESS;
@@ -67,7 +68,11 @@ CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *nam
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   DRIVER_IN_CONTEXT;
-  return cudaLibraryGetKernel((CUkernel *)function, (CUlibrary)module, name);
+  Kernel *kernel;
+  TRY(loading_get_kernel((CUkernel *)function, module, false, name));
+  CHECK(module_identify_kernel(*function, &kernel));
+  kernel->is_asked_for = true;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library) {
@@ -76,7 +81,8 @@ CUresult cuLibraryGetKernelCount(unsigned *count, CUlibrary library) {
 }
 
 CUresult cuModuleGetFunctionCount(unsigned *count, CUmodule module) {
-  return cuLibraryGetKernelCount(count, (CUlibrary)module);
+  DRIVER_AFTER_INIT;
+  return loading_count_kernels(count, module, false);
 }
 
 CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned room, CUlibrary library) {
@@ -85,7 +91,8 @@ CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned room, CUlibrary l
 }
 
 CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned room, CUmodule module) {
-  return cuLibraryEnumerateKernels((CUkernel *)functions, room, (CUlibrary)module);
+  DRIVER_AFTER_INIT;
+  return loading_list_kernels((CUkernel *)functions, room, module, false);
 }
 
 CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *size, CUlibrary library, const char *name) {
@@ -94,10 +101,12 @@ CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *size, CUlibrary librar
 }
 
 CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule module, const char *name) {
-  return cuLibraryGetGlobal(address, size, (CUlibrary)module, name);
+  DRIVER_IN_CONTEXT;
+  return loading_get_variable((void **)address, size, module, false, name, false);
 }
 
 CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *size, CUlibrary library, const char *name) {
-  DRIVER_IN_CONTEXT;
+  DRIVER_AFTER_INIT;
+  BORROW(NULL);
   return cudaLibraryGetManaged((void **)address, size, library, name);
 }

@@ -1,4 +1,4 @@
-// Questions about an address. None needs the thread to have a context.
+// Questions about an address. Few need the thread to have a context.
 #include <string.h>
 
 #include "api/driver.h"
@@ -75,6 +75,7 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
   enum cudaMemoryType type = memory_type_of(memory_find((void *)address));
   bool is_of_range = attribute >= CU_POINTER_ATTRIBUTE_RANGE_START_ADDR && attribute <= CU_POINTER_ATTRIBUTE_MAPPED;
   REQUIRE_VALID(type || (is_of_range && virtual_find((void *)address).reserved_bytes));
+  if (attribute == CU_POINTER_ATTRIBUTE_DEVICE_POINTER) TRY(driver_check_context(context_current()));
   REQUIRE_VALID(attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || type != cudaMemoryTypeDevice);
   return cuPointerGetAttributes(1, &attribute, &value, address);
 }

@@ -16,7 +16,8 @@ static CUresult order_with_context(CUcontext context, CUevent handle, bool recor
   Event *event;
   Stream *stream;
   REQUIRE(context, CUDA_ERROR_INVALID_CONTEXT);
-  BORROW_CONTEXT(context);
+  BORROW_CONTEXT(context, NULL);
+  TRY(driver_check_context(borrowed));
   CHECK(api_event(handle, &event));
   REQUIRE(!records || event_context(event) == borrowed, CUDA_ERROR_INVALID_HANDLE);
   CHECK(capture_check_context(borrowed));
@@ -40,6 +41,19 @@ static CUresult open_event(CUevent *event, const CUipcEventHandle *shared) {
   return cudaIpcOpenEventHandle(event, same);
 }
 
+// An event brings its own context, and with it that context's failure and no other's.
+static Context *context_of_event(CUevent handle) {
+  Event *event;
+  return event_find((Handle)handle, &event) ? NULL : (Context *)event_context(event);
+}
+
+#define FORWARD_EVENT(name, parameters, call)                                                                          \
+  EXPORT CUresult name parameters {                                                                                    \
+    DRIVER_AFTER_INIT;                                                                                                 \
+    BORROW(context_of_event(event));                                                                                   \
+    return call;                                                                                                       \
+  }
+
 #undef cuStreamDestroy
 #undef cuEventDestroy
 #undef cuEventElapsedTime
@@ -48,7 +62,6 @@ static CUresult open_event(CUevent *event, const CUipcEventHandle *shared) {
 FORWARD(IN_CONTEXT, cuStreamCreate, (CUstream *stream, unsigned flags), cudaStreamCreateWithFlags(stream, flags))
 FORWARD(IN_CONTEXT, cuStreamCreateWithPriority, (CUstream *stream, unsigned flags, int priority),
         cudaStreamCreateWithPriority(stream, flags, priority))
-FORWARD(AFTER_INIT, cuStreamDestroy_v2, (CUstream stream), cudaStreamDestroy(stream))
 FORWARD_STREAM(cuStreamGetPriority, (CUstream stream, int *priority), cudaStreamGetPriority(stream, priority))
 FORWARD_STREAM(cuStreamGetDevice, (CUstream stream, CUdevice *ordinal), cudaStreamGetDevice(stream, ordinal))
 FORWARD_STREAM(cuStreamGetFlags, (CUstream stream, unsigned *flags), cudaStreamGetFlags(stream, flags))
@@ -68,25 +81,37 @@ FORWARD_STREAM(cuStreamGetAttribute, (CUstream stream, CUstreamAttrID id, CUstre
                cudaStreamGetAttribute(stream, id, (void *)value))
 FORWARD_STREAM(cuStreamSetAttribute, (CUstream stream, CUstreamAttrID id, const CUstreamAttrValue *value),
                cudaStreamSetAttribute(stream, id, (const void *)value))
-FORWARD(AFTER_INIT, cuStreamCopyAttributes, (CUstream to, CUstream from), cudaStreamCopyAttributes(to, from))
-FORWARD(AFTER_INIT, cuStreamCopyAttributes_ptsz, (CUstream to, CUstream from),
-        cudaStreamCopyAttributes(per_thread(to), per_thread(from)))
 
 FORWARD(IN_CONTEXT, cuEventCreate, (CUevent *event, unsigned flags), cudaEventCreateWithFlags(event, flags))
-FORWARD(AFTER_INIT, cuEventDestroy_v2, (CUevent event), cudaEventDestroy(event))
+FORWARD_EVENT(cuEventDestroy_v2, (CUevent event), cudaEventDestroy(event))
 FORWARD_STREAM(cuEventRecord, (CUevent event, CUstream stream), cudaEventRecord(event, stream))
 FORWARD_STREAM(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
                cudaEventRecordWithFlags(event, stream, flags))
-FORWARD(AFTER_INIT, cuEventQuery, (CUevent event), cudaEventQuery(event))
-FORWARD(AFTER_INIT, cuEventSynchronize, (CUevent event), cudaEventSynchronize(event))
-FORWARD(AFTER_INIT, cuEventElapsedTime_v2, (float *milliseconds, CUevent start, CUevent end),
-        cudaEventElapsedTime(milliseconds, start, end))
+FORWARD_EVENT(cuEventQuery, (CUevent event), cudaEventQuery(event))
+FORWARD_EVENT(cuEventSynchronize, (CUevent event), cudaEventSynchronize(event))
+FORWARD_EVENT(cuEventElapsedTime_v2, (float *milliseconds, CUevent event, CUevent end),
+              cudaEventElapsedTime(milliseconds, event, end))
 FORWARD(AFTER_INIT, cuCtxRecordEvent, (CUcontext context, CUevent event), order_with_context(context, event, true))
 FORWARD(AFTER_INIT, cuCtxWaitEvent, (CUcontext context, CUevent event), order_with_context(context, event, false))
 FORWARD(IN_CONTEXT, cuIpcGetEventHandle, (CUipcEventHandle *shared, CUevent event),
         cudaIpcGetEventHandle((void *)shared, event))
 FORWARD(IN_CONTEXT, cuIpcOpenEventHandle, (CUevent *event, CUipcEventHandle shared), open_event(event, &shared))
 // clang-format on
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
+  DRIVER_IN_STREAM(stream);
+  return cudaStreamDestroy(stream);
+}
+
+// Either may be a default stream, which is the caller's context's.
+CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
+  DRIVER_IN_STREAM((uintptr_t)to < (uintptr_t)from ? to : from);
+  return cudaStreamCopyAttributes(to, from);
+}
+
+EXPORT CUresult cuStreamCopyAttributes_ptsz(CUstream to, CUstream from) {
+  return cuStreamCopyAttributes(per_thread(to), per_thread(from));
+}
 
 DRIVER_ALIAS(cuStreamDestroy, cuStreamDestroy_v2);
 DRIVER_ALIAS(cuEventDestroy, cuEventDestroy_v2);

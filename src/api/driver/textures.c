@@ -1,13 +1,8 @@
 // Arrays, textures and surfaces, in the driver API.
 #include <string.h>
 
+#include "api/driver/forward.h"
 #include "api/texel_formats.h"
-
-#define FORWARD(name, parameters, call)                                                                                \
-  CUresult name parameters {                                                                                           \
-    DRIVER_IN_CONTEXT;                                                                                                 \
-    return call;                                                                                                       \
-  }
 
 static cudaError_t create_array(void *handle, const CUDA_ARRAY3D_DESCRIPTOR *shape, bool mipmapped, unsigned levels) {
   REQUIRE_VALID(shape);
@@ -18,29 +13,42 @@ static cudaError_t create_array(void *handle, const CUDA_ARRAY3D_DESCRIPTOR *sha
                    : cudaMalloc3DArray(handle, &channels, extent, shape->Flags);
 }
 
-FORWARD(cuArray3DCreate, (CUarray * array, const CUDA_ARRAY3D_DESCRIPTOR *shape), create_array(array, shape, false, 0))
-FORWARD(cuMipmappedArrayCreate, (CUmipmappedArray * mipmap, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels),
+FORWARD(IN_CONTEXT, cuArray3DCreate, (CUarray * array, const CUDA_ARRAY3D_DESCRIPTOR *shape),
+        create_array(array, shape, false, 0))
+FORWARD(IN_CONTEXT, cuMipmappedArrayCreate,
+        (CUmipmappedArray * mipmap, const CUDA_ARRAY3D_DESCRIPTOR *shape, unsigned levels),
         create_array(mipmap, shape, true, levels))
-FORWARD(cuArrayDestroy, (CUarray array), array ? cudaFreeArray((void *)array) : api_record(CUDA_ERROR_INVALID_HANDLE))
-FORWARD(cuMipmappedArrayDestroy, (CUmipmappedArray mipmap),
+FORWARD(IN_CONTEXT, cuArrayDestroy, (CUarray array),
+        array ? cudaFreeArray((void *)array) : api_record(CUDA_ERROR_INVALID_HANDLE))
+FORWARD(IN_CONTEXT, cuMipmappedArrayDestroy, (CUmipmappedArray mipmap),
         mipmap ? cudaFreeMipmappedArray((void *)mipmap) : api_record(CUDA_ERROR_INVALID_HANDLE))
-FORWARD(cuMipmappedArrayGetLevel, (CUarray * array, CUmipmappedArray mipmap, unsigned level),
+FORWARD(IN_CONTEXT, cuMipmappedArrayGetLevel, (CUarray * array, CUmipmappedArray mipmap, unsigned level),
         cudaGetMipmappedArrayLevel((void *)array, (void *)mipmap, level))
-FORWARD(cuArrayGetPlane, (CUarray * plane, CUarray array, unsigned index),
+FORWARD(IN_CONTEXT, cuArrayGetPlane, (CUarray * plane, CUarray array, unsigned index),
         cudaArrayGetPlane((void *)plane, (void *)array, index))
-FORWARD(cuArrayGetSparseProperties, (CUDA_ARRAY_SPARSE_PROPERTIES * properties, CUarray array),
+FORWARD(IN_CONTEXT, cuArrayGetSparseProperties, (CUDA_ARRAY_SPARSE_PROPERTIES * properties, CUarray array),
         cudaArrayGetSparseProperties((void *)properties, (void *)array))
-FORWARD(cuMipmappedArrayGetSparseProperties, (CUDA_ARRAY_SPARSE_PROPERTIES * properties, CUmipmappedArray mipmap),
+FORWARD(IN_CONTEXT, cuMipmappedArrayGetSparseProperties,
+        (CUDA_ARRAY_SPARSE_PROPERTIES * properties, CUmipmappedArray mipmap),
         cudaMipmappedArrayGetSparseProperties((void *)properties, (void *)mipmap))
-FORWARD(cuArrayGetMemoryRequirements, (CUDA_ARRAY_MEMORY_REQUIREMENTS * needs, CUarray array, CUdevice ordinal),
+FORWARD(IN_CONTEXT, cuArrayGetMemoryRequirements,
+        (CUDA_ARRAY_MEMORY_REQUIREMENTS * needs, CUarray array, CUdevice ordinal),
         cudaArrayGetMemoryRequirements((void *)needs, (void *)array, ordinal))
-FORWARD(cuMipmappedArrayGetMemoryRequirements,
+FORWARD(IN_CONTEXT, cuMipmappedArrayGetMemoryRequirements,
         (CUDA_ARRAY_MEMORY_REQUIREMENTS * needs, CUmipmappedArray mipmap, CUdevice ordinal),
         cudaMipmappedArrayGetMemoryRequirements((void *)needs, (void *)mipmap, ordinal))
-FORWARD(cuTexObjectDestroy, (CUtexObject texture), cudaDestroyTextureObject(texture))
-FORWARD(cuSurfObjectDestroy, (CUsurfObject surface), cudaDestroySurfaceObject(surface))
-FORWARD(cuTexObjectGetResourceViewDesc, (CUDA_RESOURCE_VIEW_DESC * view, CUtexObject texture),
+FORWARD(IN_CONTEXT, cuTexObjectDestroy, (CUtexObject texture), cudaDestroyTextureObject(texture))
+FORWARD(IN_CONTEXT, cuSurfObjectDestroy, (CUsurfObject surface), cudaDestroySurfaceObject(surface))
+FORWARD(IN_CONTEXT, cuTexObjectGetResourceViewDesc, (CUDA_RESOURCE_VIEW_DESC * view, CUtexObject texture),
         cudaGetTextureObjectResourceViewDesc((void *)view, texture))
+
+EXPORT CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, CUarray_format format, unsigned count,
+                                                   CUdevice ordinal) {
+  DRIVER_AFTER_INIT;
+  struct cudaChannelFormatDesc channels;
+  TRY(channels_from_driver(format, count, &channels));
+  return cudaDeviceGetTexture1DLinearMaxWidth(width, &channels, ordinal);
+}
 
 CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape) {
   DRIVER_IN_CONTEXT;
@@ -119,9 +127,9 @@ static cudaError_t get_resource(cudaError_t get(struct cudaResourceDesc *, unsig
   return cudaSuccess;
 }
 
-FORWARD(cuTexObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUtexObject texture),
+FORWARD(IN_CONTEXT, cuTexObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUtexObject texture),
         get_resource(cudaGetTextureObjectResourceDesc, texture, resource))
-FORWARD(cuSurfObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUsurfObject surface),
+FORWARD(IN_CONTEXT, cuSurfObjectGetResourceDesc, (CUDA_RESOURCE_DESC * resource, CUsurfObject surface),
         get_resource(cudaGetSurfaceObjectResourceDesc, surface, resource))
 
 CUresult cuSurfObjectCreate(CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource) {

@@ -111,6 +111,9 @@ CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc 
   Grants mask = 0, bits = 0;
   REQUIRE_VALID(count);
   TRY(memory_read_grants((const struct cudaMemAccessDesc *)grants, count, &mask, &bits));
+  for (size_t i = 0; i < count; i++)
+    REQUIRE_VALID(grants[i].location.type != CU_MEM_LOCATION_TYPE_HOST_NUMA ||
+                  virtual_find((void *)address).backing.place == CU_MEM_LOCATION_TYPE_HOST_NUMA);
   if (mask != bits) CHECK(await_users(address));
   return api_finish(virtual_grant((char *)address, size, mask, bits));
 }

@@ -3,7 +3,6 @@
 
 #include "api/driver/graphs.h"
 #include "device/graph/capturing.h"
-#include "device/memory.h"
 
 enum { MAX_BATCH = 255 };
 
@@ -22,10 +21,18 @@ static Status resolve(const CUstreamBatchMemOpParams *operation, Word *word) {
     return STATUS_INVALID_VALUE;
   *word = (Word){writes ? WORD_WRITE : (WordAction)flags, wide, (void *)operation->waitValue.address,
                  wide ? operation->waitValue.value64 : operation->waitValue.value};
-  size_t size = wide ? sizeof(uint64_t) : sizeof(uint32_t);
-  return (uintptr_t)word->address % size == 0 && memory_holds(memory_find(word->address), word->address, size)
-             ? STATUS_OK
-             : STATUS_INVALID_VALUE;
+  return word_is_valid(word) ? STATUS_OK : STATUS_INVALID_VALUE;
+}
+
+// What an executable's node must keep: all but addresses, values, and the comparison that a wait makes.
+static uint32_t form_of(const CUstreamBatchMemOpParams *operation) {
+  CUstreamBatchMemOpType type = operation->operation;
+  unsigned flags = type == CU_STREAM_MEM_OP_BARRIER               ? operation->memoryBarrier.flags
+                   : type == CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES ? 0
+                                                                  : operation->waitValue.flags;
+  if (type == CU_STREAM_MEM_OP_WAIT_VALUE_32 || type == CU_STREAM_MEM_OP_WAIT_VALUE_64)
+    flags &= CU_STREAM_WAIT_VALUE_FLUSH;
+  return type << 1 | (flags != 0);
 }
 
 static Status resolve_batch(unsigned count, const CUstreamBatchMemOpParams *operations, unsigned flags, Word *words) {
@@ -35,8 +42,10 @@ static Status resolve_batch(unsigned count, const CUstreamBatchMemOpParams *oper
 }
 
 static Status make_work(unsigned count, const CUstreamBatchMemOpParams *operations, const Word *words, Work **work) {
+  uint32_t forms[MAX_BATCH];
+  for (unsigned i = 0; i < count; i++) forms[i] = form_of(&operations[i]);
   void *description = malloc(count * sizeof *operations);
-  Status status = description ? work_words(words, count, work) : STATUS_NO_MEMORY;
+  Status status = description ? work_words(words, forms, count, work) : STATUS_NO_MEMORY;
   if (status) free(description);
   else (*work)->description = memcpy(description, operations, count * sizeof *operations);
   return status;
@@ -72,7 +81,7 @@ CUresult place_words(Target target, const CUDA_BATCH_MEM_OP_NODE_PARAMS *paramet
   Word words[MAX_BATCH];
   Work *work;
   REQUIRE_VALID(parameters);
-  BORROW_CONTEXT(parameters->ctx);
+  BORROW_CONTEXT(parameters->ctx, target_context(target));
   CHECK(context_enter());
   CHECK(resolve_batch(parameters->count, parameters->paramArray, parameters->flags, words));
   CHECK(make_work(parameters->count, parameters->paramArray, words, &work));

@@ -2,7 +2,7 @@
 
 #include "base/lock.h"
 
-// What later work depends on. The program may destroy nodes, and even the graph, meanwhile, so a capture keeps handles.
+// What later work depends on. A graph that is another's body may go with that meanwhile, so a capture keeps handles.
 typedef struct Frontier {
   VEC(Handle) nodes;
   VEC(EdgeData) data;
@@ -129,6 +129,14 @@ Status capture_check_recording(const Recording *recording) {
   LOCK_UNTIL_RETURN(&lock);
   Capture *capture = find_capture(recording->capture);
   return capture ? invalidate_if(capture, STATUS_CAPTURED_EVENT) : STATUS_INVALID_VALUE;
+}
+
+Status capture_check_graph(const Graph *graph, bool only_if_given) {
+  if (!captures) return STATUS_OK;
+  LOCK_UNTIL_RETURN(&lock);
+  for (const Capture *capture = captures; capture; capture = capture->next)
+    if (capture->graph == graph->handled.handle && !(only_if_given && capture->owns_graph)) return STATUS_ILLEGAL_STATE;
+  return STATUS_OK;
 }
 
 CaptureMode capture_exchange_mode(CaptureMode mode) {
@@ -288,22 +296,27 @@ Status capture_work(Stream *stream, Work *work) {
   return advance(member, status, &node);
 }
 
+// A graph must not silently lack a node.
+static Status capture_if_made(Stream *stream, Status status, Work *const *work) {
+  if (!status) return capture_work(stream, *work);
+  LOCK_UNTIL_RETURN(&lock);
+  return stream->capture ? invalidate_if(stream->capture->capture, status) : status;
+}
+
 Status capture_routine(Stream *stream, const Routine *routine, size_t argument_bytes) {
   Work *work;
-  TRY(work_routine(stream->context, routine, argument_bytes, &work));
-  return capture_work(stream, work);
+  return capture_if_made(stream, work_routine(stream->context, routine, argument_bytes, &work), &work);
 }
 
 Status capture_kernel(Stream *stream, Kernel *kernel, const GridShape *shape, void *const *arguments) {
   Work *work;
-  TRY(work_kernel(stream->context, kernel, shape, arguments, &work));
-  return capture_work(stream, work);
+  return capture_if_made(stream, work_kernel(stream->context, kernel, shape, arguments, &work), &work);
 }
 
 Status capture_transfer(Stream *stream, const Transfer *transfer) {
   Work *work;
-  TRY(work_transfer(transfer->from.start ? NODE_COPY : NODE_FILL, transfer, &work));
-  return capture_work(stream, work);
+  NodeKind kind = transfer->from.start ? NODE_COPY : NODE_FILL;
+  return capture_if_made(stream, work_transfer(stream->context, kind, transfer, &work), &work);
 }
 
 Status capture_allocation(Stream *stream, size_t size, void **start) {
@@ -332,8 +345,8 @@ Status capture_record(Stream *stream, Event *event) {
   Graph *graph;
   TRY(find_member(stream, &member, &graph));
   Capture *capture = member->capture;
-  TRY(LIST_PUSH(&capture->recorded, (Frontier){0}));
-  TRY(extend(&VEC_LAST(&capture->recorded), dependencies_of(&member->frontier)));
+  TRY(invalidate_if(capture, LIST_PUSH(&capture->recorded, (Frontier){0})));
+  TRY(invalidate_if(capture, extend(&VEC_LAST(&capture->recorded), dependencies_of(&member->frontier))));
   event_record_captured(event, capture->id, capture->recorded.count - 1);
   return STATUS_OK;
 }
@@ -358,5 +371,5 @@ Status capture_wait(Stream *stream, const Recording *recording) {
   if (capture->invalidated) return STATUS_CAPTURE_INVALIDATED;
   if (!member) TRY(invalidate_if(capture, join(capture, stream, &member)));
   if (member->capture != capture) return invalidate_if(member->capture, invalidate_if(capture, STATUS_CAPTURE_MERGE));
-  return extend(&member->frontier, dependencies_of(&capture->recorded.at[recording->frontier]));
+  return invalidate_if(capture, extend(&member->frontier, dependencies_of(&capture->recorded.at[recording->frontier])));
 }

@@ -24,6 +24,9 @@ Status capture_end(Stream *stream, Handle *result);
 Status capture_describe(Stream *stream, CaptureInfo *info);
 Status capture_update_dependencies(Stream *stream, Dependencies dependencies, bool replace);
 
+// Fails while a capture is filling the graph, or with `only_if_given`, one that began with it.
+Status capture_check_graph(const Graph *graph, bool only_if_given);
+
 // Sets which captures forbid this thread's unsafe calls, and returns the mode before.
 CaptureMode capture_exchange_mode(CaptureMode mode);
 

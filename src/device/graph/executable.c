@@ -9,31 +9,50 @@ static bool is_done(const Handled *object) { return milestone_reached(((const Ex
 static HandleTable executables = {
     .lock = PTHREAD_MUTEX_INITIALIZER, .object_bytes = sizeof(Executable), .reusable = is_done};
 
+static pthread_mutex_t lives = PTHREAD_MUTEX_INITIALIZER; // Held while executables begin and end.
+static _Atomic uint64_t resets;
+
+static void destroy(Executable *executable) {
+  plan_release(executable->plan);
+  executable->plan = NULL;
+  executable->context = NULL;
+  pthread_mutex_destroy(&executable->lock);
+  handle_destroy(&executables, &executable->handled);
+}
+
 static void forget(Context *context) {
+  LOCK_UNTIL_RETURN(&lives);
+  resets++;
   for (uint32_t i = 0; i < executables.count; i++) {
     Executable *executable = (Executable *)executables.objects[i];
-    if (executable->handled.handle && executable->context == context) executable_destroy(executable);
+    if (executable->context == context) destroy(executable);
   }
 }
 
-Status executable_create(Graph *graph, bool renews_memory, Executable **result, Blame *blame) {
+static Status add(Plan *plan, ExecutableOptions options, Executable **result) {
+  LOCK_UNTIL_RETURN(&lives);
+  Executable *executable = *result = (Executable *)handle_create(&executables);
+  if (!executable) return STATUS_NO_MEMORY;
+  pthread_mutex_init(&executable->lock, NULL);
+  executable->context = executable->marks.context = context_current();
+  executable->options = options;
+  executable->huge_buffers = false;
+  executable->resets = resets;
+  executable->plan = plan;
+  return STATUS_OK;
+}
+
+Status executable_create(Graph *graph, ExecutableOptions options, Executable **result, Blame *blame) {
   static ContextOwner owner = {.forget = forget};
   context_add_owner(&owner);
   if (!executable_find(graph->executable, result) && graph_is_unique(graph)) return STATUS_NOT_SUPPORTED;
   Plan *plan;
   TRY(plan_create(graph, &plan, blame));
-  Executable *executable = *result = (Executable *)handle_create(&executables);
-  if (!executable) {
-    plan_release(plan);
-    return STATUS_NO_MEMORY;
-  }
-  if (!executable->context) pthread_mutex_init(&executable->lock, NULL);
-  executable->context = executable->marks.context = context_current();
-  executable->renews_memory = renews_memory;
-  executable->huge_buffers = false;
-  executable->plan = plan;
-  graph->executable = executable->handled.handle;
-  return STATUS_OK;
+  Status status = options.for_device ? plan_check_for_device(plan, blame) : STATUS_OK;
+  if (!status) status = add(plan, options, result);
+  if (status) plan_release(plan);
+  else graph->executable = (*result)->handled.handle;
+  return status;
 }
 
 Status executable_find(Handle handle, Executable **executable) {
@@ -41,9 +60,8 @@ Status executable_find(Handle handle, Executable **executable) {
 }
 
 void executable_destroy(Executable *executable) {
-  plan_release(executable->plan);
-  executable->plan = NULL;
-  handle_destroy(&executables, &executable->handled);
+  LOCK_UNTIL_RETURN(&lives);
+  if (executable->context) destroy(executable);
 }
 
 static void replace_work(Step *step, Work *work) {
@@ -66,6 +84,9 @@ static Status prepare_for_huge_buffers(Executable *executable) {
 
 Status executable_launch(Executable *executable, Stream *stream) {
   LOCK_UNTIL_RETURN(&executable->lock);
+  uint64_t now = resets;
+  if (executable->resets != now) TRY(plan_check_contexts(executable->plan));
+  executable->resets = now;
   if (!executable->huge_buffers && memory_has_huge_buffers()) TRY(prepare_for_huge_buffers(executable));
   return run_submit(executable, stream);
 }
@@ -89,11 +110,20 @@ static Status find_step_to_change(Executable *executable, const Node *node, uint
   return plan_unshare(&executable->plan);
 }
 
+static bool is_box(const Work *work) {
+  return work->kind == NODE_COPY && (work->transfer.height > 1 || work->transfer.depth > 1);
+}
+
+// Only the update of a whole graph may change a copy of several rows.
+static Status check_replacement(const Work *old, const Work *work) {
+  return plan_compare_work(old, work) || is_box(old) || is_box(work) ? STATUS_INVALID_VALUE : STATUS_OK;
+}
+
 Status executable_set_work(Executable *executable, const Node *node, Work *work) {
   LOCK_UNTIL_RETURN(&executable->lock);
   uint32_t index;
   Status status = find_step_to_change(executable, node, &index);
-  if (!status && plan_compare_work(executable->plan->steps.at[index].work, work)) status = STATUS_INVALID_VALUE;
+  if (!status) status = check_replacement(executable->plan->steps.at[index].work, work);
   if (status) work_release(work);
   else replace_work(&executable->plan->steps.at[index], work);
   return status;
@@ -133,7 +163,8 @@ Status executable_update(Executable *executable, const Node *node, Graph *graph,
   }
   TRY(node ? find_step_to_change(executable, node, &index) : plan_unshare(&executable->plan));
   TRY(plan_create(graph, &source, blame));
-  Status status = plan_update(executable->plan, node ? index + 1 : 0, source, blame);
+  Status status =
+      plan_update(executable->plan, node ? index + 1 : 0, source, executable->options.keeps_priorities, blame);
   plan_release(source);
   executable->huge_buffers = false;
   if (!status && unique) graph->executable = executable->handled.handle;

@@ -3,12 +3,19 @@
 #pragma once
 #include "device/graph/plan.h"
 
+typedef struct ExecutableOptions {
+  bool renews_memory;    // A launch first frees what the one before left allocated.
+  bool for_device;       // It keeps to what a kernel may launch.
+  bool keeps_priorities; // An update may not change them.
+} ExecutableOptions;
+
 typedef struct Executable {
   Handled handled;
-  Context *context;
-  uint64_t flags;     // The API's.
-  bool renews_memory; // A launch first frees what the one before left allocated.
-  bool huge_buffers;  // Its kernels were prepared for them.
+  Context *context; // It ends with that. NULL once it has ended.
+  uint64_t flags;   // The API's.
+  ExecutableOptions options;
+  bool huge_buffers; // Its kernels were prepared for them.
+  uint64_t resets;   // How many contexts had been reset when its nodes' own were last checked.
   pthread_mutex_t lock;
   Plan *plan;
   Milestone last_launch;
@@ -18,13 +25,14 @@ typedef struct Executable {
   uint64_t marks_promised;
 } Executable;
 
-Status executable_create(Graph *graph, bool renews_memory, Executable **result, Blame *blame);
+Status executable_create(Graph *graph, ExecutableOptions options, Executable **result, Blame *blame);
 Status executable_find(Handle handle, Executable **executable);
 void executable_destroy(Executable *executable);
 
 Status executable_launch(Executable *executable, Stream *stream);
-void executable_upload(Executable *executable,
-                       Stream *stream); // It takes a place among the launches, and does nothing.
+
+// It takes a place among the launches, and does nothing.
+void executable_upload(Executable *executable, Stream *stream);
 
 // `node` is of the graph that the executable was made of, or one of its bodies.
 Status executable_set_work(Executable *executable, const Node *node, Work *work); // Consumes a reference to `work`.

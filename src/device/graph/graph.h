@@ -51,6 +51,7 @@ typedef struct Holding {
 struct Graph {
   Handled handled;
   Node *owner; // If it is a body.
+  bool moved;  // It was a graph of its own, and was handed to its owner.
   Nodes nodes; // Oldest first.
   VEC(Holding) holdings;
   VEC(Condition *) conditions;
@@ -58,6 +59,8 @@ struct Graph {
   Handle executable; // The last that was made of it.
   uint64_t visits;
 };
+
+enum { HINT_PRIORITY = 8 }; // The APIs' number.
 
 // Bodies nest no deeper, which bounds every recursion over them.
 enum { MAX_GRAPH_DEPTH = 128 };

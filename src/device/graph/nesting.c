@@ -91,7 +91,7 @@ static Status add_with_bodies(Graph *graph, Dependencies dependencies, Work *wor
 }
 
 Status graph_add_child(Graph *graph, Dependencies dependencies, Graph *child, bool move, Node **node) {
-  if (child == graph || (move && (child->owner || is_within(graph, child->handled.handle))))
+  if (child == graph || child->moved || (move && (child->owner || is_within(graph, child->handled.handle))))
     return STATUS_INVALID_VALUE;
   if (depth_of(graph) + height_of(child) >= MAX_GRAPH_DEPTH || child->conditions.count) return STATUS_NOT_SUPPORTED;
   if (!move) TRY(graph_clone(child, &child));
@@ -100,12 +100,15 @@ Status graph_add_child(Graph *graph, Dependencies dependencies, Graph *child, bo
   Status status = work_create(NODE_CHILD, 0, &work);
   if (!status) status = add_with_bodies(graph, dependencies, work, 1, &body, node);
   if (status && !move) graph_destroy(child);
-  if (!status) graph->memory_nodes += child->memory_nodes;
-  return status;
+  TRY(status);
+  child->moved = move;
+  graph->memory_nodes += child->memory_nodes;
+  return STATUS_OK;
 }
 
 Status node_set_child(Node *node, const Graph *child) {
   Graph *clone, *old = node_body(node, 0);
+  if (child->moved && child != old) return STATUS_INVALID_VALUE;
   if (depth_of(node->graph) + height_of(child) >= MAX_GRAPH_DEPTH || graph_is_unique(old)) return STATUS_NOT_SUPPORTED;
   TRY(graph_clone(child, &clone));
   graph_destroy(old);
@@ -127,8 +130,8 @@ Status graph_add_conditional(Graph *graph, Dependencies dependencies, Handle han
                              uint32_t count, Node **node) {
   static const uint32_t most[] = {[BRANCH_IF] = 2, [BRANCH_WHILE] = 1, [BRANCH_SWITCH] = MAX_HANDLES};
   Condition *condition = condition_find(handle);
-  if (!condition || condition->used || !is_within(graph, condition->graph) || branching > BRANCH_SWITCH || !count ||
-      count > most[branching])
+  if (!condition || condition->used || condition->context != context_current() || !is_within(graph, condition->graph) ||
+      branching > BRANCH_SWITCH || !count || count > most[branching])
     return STATUS_INVALID_VALUE;
   if (depth_of(graph) + 1 >= MAX_GRAPH_DEPTH) return STATUS_NOT_SUPPORTED;
   Handle *bodies = malloc(count * sizeof *bodies);

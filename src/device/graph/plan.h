@@ -14,6 +14,7 @@ typedef struct Step {
   // Its range of the plan's edges: the steps that a node depends on, or those of a graph that nothing depends on.
   uint32_t first_edge, edge_count;
   bool disabled;
+  int priority;
   uint32_t parent; // The step that opens its graph. For that, the node whose body it is, or itself at the top.
   uint64_t ended;  // Under a meter: when it last did, on the stream's clock.
 } Step;
@@ -23,12 +24,14 @@ typedef struct Plan {
   struct Progress {
     uint32_t step, word, ticket;
     uint32_t last; // The step taken before.
+    uint64_t run;  // No other launch has had it.
     struct Ticket *tickets;
   } progress;
   atomic_uint references;
   VEC(Step) steps;
   VEC(uint32_t) edges;
   uint32_t events, memory_nodes, conditionals; // How many such steps it has.
+  uint32_t accesses;                           // Copies, fills and words.
 } Plan;
 
 // The numbers of these two are the APIs'.
@@ -36,7 +39,8 @@ typedef enum PlanProblem {
   PLAN_FINE = 0,
   PLAN_FAILED = 1,
   PLAN_CYCLE = 2,
-  PLAN_BAD_BODY = 3,
+  PLAN_BAD_NODE = 3,
+  PLAN_SEVERAL_CONTEXTS = 4,
   PLAN_UNUSED_CONDITION = 5
 } PlanProblem;
 typedef enum Mismatch {
@@ -60,6 +64,12 @@ typedef struct Blame {
 Status plan_create(Graph *graph, Plan **result, Blame *blame);
 void plan_release(Plan *plan);
 
+// Fails, with a message, if a step's context has been destroyed or reset.
+Status plan_check_contexts(const Plan *plan);
+
+// Fails unless it keeps to what a kernel may launch.
+Status plan_check_for_device(const Plan *plan, Blame *blame);
+
 // Makes the plan one that only the caller refers to, by copying it if need be.
 Status plan_unshare(Plan **shared);
 
@@ -67,4 +77,4 @@ Status plan_unshare(Plan **shared);
 Mismatch plan_compare_work(const Work *old, const Work *work);
 
 // Gives the graph that opens at step `first` the work of `source`, if the two have the same structure.
-Status plan_update(Plan *plan, uint32_t first, const Plan *source, Blame *blame);
+Status plan_update(Plan *plan, uint32_t first, const Plan *source, bool keeps_priorities, Blame *blame);

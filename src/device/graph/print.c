@@ -28,6 +28,8 @@ static void print_details(const Work *work, FILE *file) {
   }
 }
 
+static char letter_of(Operand operand) { return operand.kind & MEMORY_ARRAY ? 'A' : operand.context ? 'D' : 'H'; }
+
 static void print_cluster(const Graph *graph, bool verbose, FILE *file) {
   static const char *const kinds[] = {
       [NODE_KERNEL] = "KERNEL",    [NODE_COPY] = "MEMCPY",         [NODE_FILL] = "MEMSET",
@@ -43,6 +45,7 @@ static void print_cluster(const Graph *graph, bool verbose, FILE *file) {
     fprintf(file, "graph_%u_node_%u [shape=box, label=\"%u\\n%s", number, node_index, node_index, kinds[work->kind]);
     if (work->kind == NODE_KERNEL) fprintf(file, "\\n%s", work->kernel.run.kernel->name);
     if (work->kind == NODE_ROUTINE) fprintf(file, "\\n%s", work->routine.name);
+    if (work->kind == NODE_COPY) fprintf(file, "\\n%cto%c", letter_of(work->from), letter_of(work->to));
     if (work->kind == NODE_CONDITIONAL) fprintf(file, " %s", branchings[work->branching]);
     for (uint32_t i = 0; i < node->bodies.count; i++) fprintf(file, "\\ngraph_%u", node_body(node, i)->handled.index);
     if (verbose) print_details(work, file);

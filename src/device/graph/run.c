@@ -1,6 +1,7 @@
 #include "device/graph/run.h"
 
 #include "base/bits.h"
+#include "base/log.h"
 #include "device/capture.h"
 #include "device/crew.h"
 #include "device/idle.h"
@@ -95,7 +96,7 @@ static bool take_step(Plan *plan, Stream *stream, Operation *operation) {
     operation->kind = OPERATION_TRANSFER;
     operation->transfer = work->transfer;
     operation->units = transfer_units(&work->transfer);
-    return operation->units;
+    return true;
   case NODE_ROUTINE:
     operation->kind = OPERATION_ROUTINE;
     operation->routine = work->routine;
@@ -133,13 +134,15 @@ static bool is_of_kind(const Step *step, NodeKind one, NodeKind other) {
 }
 
 static void begin(const Call *call, Stream *stream) {
+  static _Atomic uint64_t runs;
   Plan *plan = call->pointer;
   plan->sequel.next = next_operation;
-  plan->progress = (struct Progress){.tickets = (Ticket *)call->number};
+  plan->progress = (struct Progress){.run = plan->conditionals ? ++runs : 0, .tickets = (Ticket *)call->number};
   for (uint32_t i = 0; plan->conditionals && i < plan->steps.count; i++) {
     const Work *work = plan->steps.at[i].work;
-    if (work && work->kind == NODE_CONDITIONAL && work->condition->has_default)
-      work->condition->value = work->condition->default_value;
+    if (!work || work->kind != NODE_CONDITIONAL) continue;
+    work->condition->run = plan->progress.run;
+    if (work->condition->has_default) work->condition->value = work->condition->default_value;
   }
   crew_add_sequel(stream, &plan->sequel);
 }
@@ -148,7 +151,8 @@ bool graph_set_condition(Stream *stream, uint64_t handle, uint32_t value) {
   Condition *condition = condition_find(handle);
   const Sequel *sequel = stream->sequel;
   while (sequel && sequel->next != next_operation) sequel = sequel->outer;
-  if (!condition || !sequel) return false;
+  uint64_t run = sequel ? ((const Plan *)sequel)->progress.run : 0;
+  if (!condition || !run || condition->run != run) return false;
   condition->value = value;
   return true;
 }
@@ -162,7 +166,7 @@ static Status change_lives(const Executable *executable) {
   VEC_EACH (step, &plan->steps)
     if (is_of_kind(&step, NODE_ALLOCATE, NODE_RELEASE))
       changes[count++] = (LifeChange){step.work->allocation, step.work->kind == NODE_ALLOCATE};
-  Status status = allocations_change(changes, count, executable->renews_memory);
+  Status status = allocations_change(changes, count, executable->options.renews_memory);
   free(changes);
   return status;
 }
@@ -185,9 +189,23 @@ static void settle_events(Executable *executable, Ticket *ticket) {
   }
 }
 
+// A copy, a fill or a word that met unmapped memory would crash the process. A tool reports such a copy itself.
+static Status check_memory(const Plan *plan) {
+  VEC_EACH (step, &plan->steps) {
+    if (!step.work || step.disabled || (tool && step.work->kind != NODE_WORDS)) continue;
+    const void *lost = work_lost_memory(step.work);
+    if (!lost) continue;
+    log_message("a node of this graph uses the memory at %p, which has been freed; update the node before the launch",
+                lost);
+    return STATUS_INVALID_VALUE;
+  }
+  return STATUS_OK;
+}
+
 Status run_submit(Executable *executable, Stream *stream) {
   Plan *plan = executable->plan;
   Ticket *tickets = NULL;
+  if (plan->accesses) TRY(check_memory(plan));
   if (plan->events && !(tickets = calloc(plan->events, sizeof *tickets))) return STATUS_NO_MEMORY;
   Status status = tickets ? find_events(plan, tickets) : STATUS_OK;
   if (status || (status = change_lives(executable))) {

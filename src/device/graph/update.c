@@ -7,22 +7,38 @@ static bool has_same_rows(const Transfer *old, const Transfer *transfer) {
   return old->height == 1 || (old->width == transfer->width && old->to.row_pitch == transfer->to.row_pitch);
 }
 
+static bool is_same_place(Operand old, Operand operand) {
+  return old.context == operand.context && !((old.kind ^ operand.kind) & MEMORY_ARRAY);
+}
+
+static bool has_same_parameters(const Work *old, const Work *work) {
+  switch (old->kind) {
+  case NODE_COPY: return is_same_place(old->to, work->to) && is_same_place(old->from, work->from);
+  case NODE_FILL:
+    return is_same_place(old->to, work->to) && has_same_rows(&old->transfer, &work->transfer) &&
+           (old->transfer.height == 1 || !old->element_bytes || !work->element_bytes ||
+            old->element_bytes == work->element_bytes);
+  case NODE_WORDS:
+    return old->context == work->context && old->words.count == work->words.count &&
+           !memcmp(old->words.forms, work->words.forms, old->words.count * sizeof *old->words.forms);
+  case NODE_CONDITIONAL: return old->branching == work->branching;
+  default: return true;
+  }
+}
+
+static bool gains_children(const Work *old, const Work *work) {
+  return work->kind == NODE_KERNEL && old->kernel.run.kernel != work->kernel.run.kernel &&
+         work_launches_children(work) && !work_launches_children(old);
+}
+
 Mismatch plan_compare_work(const Work *old, const Work *work) {
   if (old->kind != work->kind) return MISMATCH_KIND;
-  switch (old->kind) {
-  case NODE_KERNEL:
-    if (old->context != work->context) return MISMATCH_FUNCTION;
-    return old->kernel.shape.cooperative == work->kernel.shape.cooperative ? MISMATCH_NONE : MISMATCH_ATTRIBUTES;
-  case NODE_ROUTINE: return old->context == work->context ? MISMATCH_NONE : MISMATCH_FUNCTION;
-  case NODE_COPY:
-    return old->to_device == work->to_device && old->from_device == work->from_device ? MISMATCH_NONE
-                                                                                      : MISMATCH_PARAMETERS;
-  case NODE_FILL:
-    return old->to_device == work->to_device && has_same_rows(&old->transfer, &work->transfer) ? MISMATCH_NONE
-                                                                                               : MISMATCH_PARAMETERS;
-  case NODE_CONDITIONAL: return old->branching == work->branching ? MISMATCH_NONE : MISMATCH_PARAMETERS;
-  default: return MISMATCH_NONE;
-  }
+  if (old->kind != NODE_KERNEL && old->kind != NODE_ROUTINE)
+    return has_same_parameters(old, work) ? MISMATCH_NONE : MISMATCH_PARAMETERS;
+  if (old->context != work->context || gains_children(old, work)) return MISMATCH_FUNCTION;
+  return old->kind == NODE_ROUTINE || old->kernel.shape.cooperative == work->kernel.shape.cooperative
+             ? MISMATCH_NONE
+             : MISMATCH_ATTRIBUTES;
 }
 
 typedef struct Pairing {
@@ -30,6 +46,7 @@ typedef struct Pairing {
   uint32_t *partners;   // For each of the source's steps, one more than the index of the plan's, or 0.
   bool *taken;          // For each of the plan's steps.
   VEC(uint32_t) paired; // The source's steps.
+  bool keeps_priorities;
 } Pairing;
 
 static bool pair(Pairing *pairing, uint32_t step, uint32_t source_step) {
@@ -44,6 +61,8 @@ static Blame compare(Pairing *pairing, uint32_t index, uint32_t source_index) {
   const Plan *plan = pairing->plan, *source = pairing->source;
   const Step *old = &plan->steps.at[index], *step = &source->steps.at[source_index];
   Blame blame = {.mismatch = step->node ? plan_compare_work(old->work, step->work) : MISMATCH_NONE, .node = step->node};
+  if (!blame.mismatch && pairing->keeps_priorities && old->priority != step->priority)
+    blame.mismatch = MISMATCH_ATTRIBUTES;
   if (blame.mismatch) return blame;
   blame.mismatch = old->parts != step->parts && step->node ? MISMATCH_PARAMETERS : MISMATCH_TOPOLOGY;
   if (old->parts != step->parts) return blame;
@@ -75,13 +94,13 @@ static Status update(Pairing *pairing, Plan *plan, uint32_t first, Blame *blame)
   return STATUS_OK;
 }
 
-Status plan_update(Plan *plan, uint32_t first, const Plan *source, Blame *blame) {
+Status plan_update(Plan *plan, uint32_t first, const Plan *source, bool keeps_priorities, Blame *blame) {
   uint32_t *partners = calloc(source->steps.count, 2 * sizeof *partners);
   bool *taken = calloc(plan->steps.count, sizeof *taken);
   Status status = STATUS_NO_MEMORY;
   if (partners && taken)
-    status =
-        update(&(Pairing){plan, source, partners, taken, {.at = partners + source->steps.count}}, plan, first, blame);
+    status = update(&(Pairing){plan, source, partners, taken, {.at = partners + source->steps.count}, keeps_priorities},
+                    plan, first, blame);
   free(partners);
   free(taken);
   return status;

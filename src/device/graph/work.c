@@ -5,19 +5,24 @@
 
 #include "device/callbacks.h"
 #include "device/event.h"
-#include "device/memory.h"
 #include "device/routine.h"
 #include "device/tool.h"
 #include "device/words.h"
+#include "ir/device_calls.h"
 
 static HandleTable conditions = {.lock = PTHREAD_MUTEX_INITIALIZER, .object_bytes = sizeof(Condition)};
+
+static void set_context(Work *work, Context *context) {
+  work->context = context;
+  work->context_id = context ? context->id : 0;
+}
 
 Status work_create(NodeKind kind, size_t room, Work **result) {
   Work *work = *result = calloc(1, sizeof *work + room);
   if (!work) return STATUS_NO_MEMORY;
   work->references = 1;
   work->kind = kind;
-  work->context = context_current();
+  set_context(work, context_current());
   if (tool) work->caller = tool->caller();
   return STATUS_OK;
 }
@@ -25,10 +30,12 @@ Status work_create(NodeKind kind, size_t room, Work **result) {
 Status work_kernel(Context *context, Kernel *kernel, const GridShape *shape, void *const *arguments, Work **result) {
   KernelRun run;
   TRY(grid_prepare(kernel, shape, context, &run));
+  for (uint32_t i = 0; i < kernel->entry->parameters.count; i++)
+    if (!arguments || !arguments[i]) return STATUS_INVALID_VALUE;
   size_t pointer_bytes = (kernel->entry->parameters.count + 1) / 2 * 2 * sizeof(void *);
   TRY(work_create(NODE_KERNEL, pointer_bytes + kernel->entry->parameter_bytes, result));
   Work *work = *result;
-  work->context = context;
+  set_context(work, context);
   work->kernel.shape = *shape;
   work->kernel.run = run;
   module_retain(kernel->module);
@@ -42,17 +49,24 @@ Status work_kernel(Context *context, Kernel *kernel, const GridShape *shape, voi
 }
 
 Status work_reshape(const Work *old, const GridShape *shape, Work **work) {
+  if (work_has_lost_context(old) || (old->kernel.packed && shape->cooperative)) return STATUS_INVALID_VALUE;
   TRY(work_kernel(old->context, old->kernel.run.kernel, shape, old->kernel.arguments, work));
   (*work)->kernel.key = old->kernel.key;
   (*work)->caller = old->caller;
   return STATUS_OK;
 }
 
-Status work_transfer(NodeKind kind, const Transfer *transfer, Work **work) {
+static Operand operand_at(const void *start) {
+  MemoryObject object = memory_find(start);
+  return (Operand){object.kind, object.kind & MEMORY_DEVICE_ONLY ? object.context : NULL};
+}
+
+Status work_transfer(Context *context, NodeKind kind, const Transfer *transfer, Work **work) {
   TRY(work_create(kind, 0, work));
   (*work)->transfer = *transfer;
-  (*work)->to_device = memory_find(transfer->to.start).kind & MEMORY_DEVICE_ONLY;
-  (*work)->from_device = memory_find(transfer->from.start).kind & MEMORY_DEVICE_ONLY;
+  (*work)->to = operand_at(transfer->to.start);
+  (*work)->from = operand_at(transfer->from.start);
+  set_context(*work, context);
   return STATUS_OK;
 }
 
@@ -72,10 +86,11 @@ Status work_event(NodeKind kind, Handle handle, Work **work) {
   return STATUS_OK;
 }
 
-Status work_words(const Word *words, uint32_t count, Work **work) {
+Status work_words(const Word *words, const uint32_t *forms, uint32_t count, Work **work) {
   TRY(words_start());
-  TRY(work_create(NODE_WORDS, count * sizeof *words, work));
+  TRY(work_create(NODE_WORDS, count * (sizeof *words + sizeof *forms), work));
   (*work)->words.at = memcpy((*work)->room, words, count * sizeof *words);
+  (*work)->words.forms = memcpy((*work)->words.at + count, forms, count * sizeof *forms);
   (*work)->words.count = count;
   return STATUS_OK;
 }
@@ -87,11 +102,44 @@ Status work_routine(Context *context, const Routine *routine, size_t argument_by
     return status;
   }
   Work *work = *result;
-  work->context = context;
+  set_context(work, context);
   work->routine = *routine;
   work->routine.arguments = work->room;
   if (argument_bytes) memcpy(work->room, routine->arguments, argument_bytes);
   return STATUS_OK;
+}
+
+bool work_has_lost_context(const Work *work) {
+  bool needs_one = work->kind <= NODE_FILL || work->kind == NODE_WORDS || work->kind == NODE_ROUTINE;
+  return needs_one && work->context->id != work->context_id;
+}
+
+// The host's own memory is still there after it has been unregistered.
+static bool is_lost(const Work *work, bool written) {
+  const Transfer *transfer = &work->transfer;
+  const Pitched *box = written ? &transfer->to : &transfer->from;
+  if (!((written ? work->to : work->from).kind & ~MEMORY_REGISTERED)) return false;
+  size_t span = box->slice_pitch * (transfer->depth - 1) + box->row_pitch * (transfer->height - 1) + transfer->width;
+  return !(written ? memory_takes : memory_holds)(memory_find(box->start), box->start, span);
+}
+
+const void *work_lost_memory(const Work *work) {
+  if (work->kind == NODE_COPY || work->kind == NODE_FILL)
+    return is_lost(work, true) ? work->transfer.to.start : is_lost(work, false) ? work->transfer.from.start : NULL;
+  for (uint32_t i = 0; work->kind == NODE_WORDS && i < work->words.count; i++)
+    if (!word_is_valid(&work->words.at[i])) return work->words.at[i].address;
+  return NULL;
+}
+
+bool work_launches_children(const Work *work) {
+  if (work->kind != NODE_KERNEL) return false;
+  VEC_EACH (function, &variant_code(work->kernel.run.variant)->ir->functions)
+    IR_EACH_BLOCK (block, function)
+      IR_EACH_INST (inst, block)
+        if (inst->op == IR_BUILTIN && inst->mode == IR_BUILTIN_DEVICE_CALL &&
+            (inst->index == DEVICE_CALL_LAUNCH || inst->index == DEVICE_CALL_LAUNCH_BUFFER))
+          return true;
+  return false;
 }
 
 Work *work_retain(Work *work) {
@@ -117,6 +165,7 @@ Condition *condition_create(Handle graph, bool has_default, uint32_t default_val
   if (!condition) return NULL;
   condition->references = 1;
   condition->graph = graph;
+  condition->context = context_current();
   condition->used = false;
   condition->has_default = has_default;
   condition->default_value = default_value;

@@ -88,20 +88,10 @@ static Status load(Module *module, const char *kernel_name) {
   return status;
 }
 
-// Only lowering finds a wrong name or operand. What Heddle merely lacks is left to fail the kernels that reach it.
-static bool check_kernels(const PtxModule *ptx, Error *error) {
-  for (uint32_t i = 0; i < ptx->kernels.count; i++) {
-    IrModule *ir = ptx_lower(ptx, &ptx->kernels.at[i], error);
-    if (ir) ir_module_destroy(ir);
-    else if (error->kind == ERROR_MALFORMED) return false;
-  }
-  return true;
-}
-
 static bool open_step(Build *build, Error *error) {
   Module *module = build->module;
   const Image *image = &module->image;
-  return load_code(module, build->code, error) && (!build->code->has_bare_text || check_kernels(image->ptx, error)) &&
+  return load_code(module, build->code, error) && (!build->code->has_bare_text || ptx_check(image->ptx, error)) &&
          (!module->context || image_place(&module->image, module->context, error));
 }
 
@@ -119,7 +109,7 @@ Status module_open(const DeviceCode *code, Context *context, Module **result, Er
 
 static bool check_step(Build *build, Error *error) {
   Image image = {0};
-  bool sound = image_load(&image, build->code, NULL, error) && check_kernels(image.ptx, error);
+  bool sound = image_load(&image, build->code, NULL, error) && ptx_check(image.ptx, error);
   image_destroy(&image);
   return sound;
 }

@@ -35,6 +35,10 @@ HEDDLE_QUEUED(cuStreamSetAttribute) HEDDLE_QUEUED(cuStreamSynchronize)
 HEDDLE_QUEUED(cuStreamUpdateCaptureDependencies_v2) HEDDLE_QUEUED(cuStreamWaitEvent)
 HEDDLE_QUEUED(cuStreamWaitValue32_v2) HEDDLE_QUEUED(cuStreamWaitValue64_v2) HEDDLE_QUEUED(cuStreamWriteValue32_v2)
 HEDDLE_QUEUED(cuStreamWriteValue64_v2)
+
+HEDDLE_QUEUED(cuGraphicsMapResources) HEDDLE_QUEUED(cuGraphicsUnmapResources) HEDDLE_QUEUED(cuMemBatchDecompressAsync)
+HEDDLE_QUEUED(cuMemMapArrayAsync) HEDDLE_QUEUED(cuSignalExternalSemaphoresAsync)
+HEDDLE_QUEUED(cuWaitExternalSemaphoresAsync)
 // clang-format on
 #undef HEDDLE_PRAGMA
 #undef HEDDLE_BLOCKING

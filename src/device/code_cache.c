@@ -44,7 +44,7 @@ Digest code_cache_key(Digest ptx, const JitRequest *request) {
   if (device.settings.cache.enabled) pthread_once(&once, identify_builds);
   const char *name = ir_kernel(request->module)->name;
   const uint32_t choices[] = {resolve(request->cpu), request->options.disabled, request->options.verify,
-                              request->count_slow_paths};
+                              request->count_slow_paths, request->notes_places};
   const Digest parts[] = {builds.runtime,
                           builds.jit,
                           ptx,

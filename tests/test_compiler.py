@@ -170,6 +170,11 @@ def test_respelling_changes_no_string(heddle):
     ]
 
 
+def test_a_source_is_built_without_path(build_folder, tmp_path):
+    folder = write(tmp_path, {"k.cu": 'int main() { return getenv("PATH") ? 1 : 7; }'})
+    call("env", "-u", "PATH", build_folder / "bin/heddle", "run", "k.cu", cwd=folder, status=7)
+
+
 def test_an_options_file_may_be_a_pipe(heddle):
     assert "release 13.0" in heddle("cc", "@/dev/stdin", input="--version").stdout
     assert_one_message(heddle("cc", "@/dev/zero", status=1), "/dev/zero", "too large")

@@ -180,7 +180,6 @@ typedef VEC(Respelling) Respellings;
 
 Respellings respellings_of(Arena *arena, const char *text); // In order.
 const char *respell(Job *job, const char *source); // Returns the path of a respelled copy, or NULL if none is needed.
-const char *respelling(const char *text, const char *at); // What takes the place of that character, or NULL.
 
 // statics.c: gives each static variable of relocatable code one name.
 Text statics_unify(Job *job, Text ptx);

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -20,7 +21,17 @@ static void show_command(const Words *command) {
   fputc('\n', stderr);
 }
 
-static int spawn(Process *process, char *const *arguments, int input) {
+// Without PATH, which cron and some graders leave out, g++ finds neither its own parts nor the linker.
+static char *const *environment_for_compilers(Job *job) {
+  if (getenv("PATH")) return environ;
+  Words variables = {0};
+  words_add(job, &variables, (const char *const *)environ);
+  WORDS_ADD(job, &variables, "PATH=/usr/bin:/bin");
+  VEC_PUSH(&job->arena, &variables, NULL);
+  return (char *const *)variables.at;
+}
+
+static int spawn(Process *process, char *const *arguments, char *const *environment, int input) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
@@ -34,7 +45,7 @@ static int spawn(Process *process, char *const *arguments, int input) {
   sigaddset(&signals, SIGPIPE); // SIGXFSZ stays ignored, so a compiler names the file that it cannot write.
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  int problem = posix_spawnp(&process->id, process->name, &actions, &attributes, arguments, environ);
+  int problem = posix_spawnp(&process->id, process->name, &actions, &attributes, arguments, environment);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return problem;
@@ -46,12 +57,13 @@ Process process_start(Job *job, const Words *command) {
   if (job->dry_run) return (Process){0};
   char **arguments = NEW_ARRAY(&job->arena, char *, command->count + 1);
   VEC_EACH (word, command) arguments[word_index] = (char *)word;
+  char *const *environment = environment_for_compilers(job);
   Process process = {command->at[0], .output = memfd_create("output", MFD_CLOEXEC),
                      .messages = memfd_create("messages", MFD_CLOEXEC)};
   int ends[2];
   if (process.output < 0 || process.messages < 0 || pipe2(ends, O_CLOEXEC) != 0)
     fail(ERROR_SYSTEM, "cannot run %s: %s", process.name, strerror(errno));
-  int problem = spawn(&process, arguments, ends[0]);
+  int problem = spawn(&process, arguments, environment, ends[0]);
   close(ends[0]);
   process.input = ends[1];
   if (problem)

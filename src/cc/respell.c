@@ -132,16 +132,6 @@ Respellings respellings_of(Arena *arena, const char *text) {
   return respeller.found;
 }
 
-const char *respelling(const char *text, const char *at) {
-  Arena arena = {0};
-  Respellings all = strchr("%a_", *at) ? respellings_of(&arena, text) : (Respellings){0};
-  const char *instead = NULL;
-  VEC_EACH (one, &all)
-    if (text + one.offset == at) instead = one.instead;
-  arena_release(&arena);
-  return instead;
-}
-
 const char *respell(Job *job, const char *source) {
   Text text = file_read(job, source);
   Respellings respellings = respellings_of(&job->arena, text.at);

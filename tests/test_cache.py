@@ -1,13 +1,15 @@
-"""The cache of compiled kernels, and `heddle cache`."""
+"""The cache of compiled kernels and built programs, and `heddle cache`."""
 
 import os
 import re
 import shutil
+import signal
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import assert_one_message, call, nvcc, script
+from support import assert_one_message, call, gcc, nvcc, script
 
 
 class Cache:
@@ -102,6 +104,7 @@ HARMS = {
     "empty": lambda path: os.truncate(path, 0),
     "writable by others": lambda path: path.chmod(0o666),
     "a pipe": make_a_pipe,
+    "a folder": lambda path: path.unlink() or path.mkdir(),
 }
 
 
@@ -166,6 +169,87 @@ def test_processes_share_it(cache):
         assert {done.stderr for done in pool.map(lambda _: cache.run(), range(6))} == {""}
     assert len(cache.entries()) == 1
     assert cache.hits()
+
+
+def test_sixteen_processes_share_it_while_it_evicts(cache):
+    cache.run()
+    kilobytes = int(re.search(r"size +(\d+) KiB", cache.command().stdout)[1])
+    cache.env["HEDDLE_CACHE_SIZE"] = f"{kilobytes * 2}K"
+    with ThreadPoolExecutor(16) as pool:
+        assert {done.stderr for done in pool.map(lambda i: cache.run(block=32 * (1 + i % 4)), range(16))} == {""}
+    assert len(cache.entries()) <= 2
+
+
+SOURCE = """#include <stdio.h>
+__global__ void greet() { printf("%d\\n", 6 * 7); }
+int main() { greet<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+"""
+
+
+@pytest.fixture
+def run_source(cache, build_folder, tmp_path, others_may_leak):
+    """Runs a source, which stores its program and its kernel. Returns what clang was asked to do."""
+    log = tmp_path / "log"
+    (tmp_path / "greet.cu").write_text(SOURCE)
+    clang = script(tmp_path / "clang", f'echo "$*" >> "{log}"; exec clang++-19 "$@"')
+
+    def run(*launcher, status=0, **env):
+        log.write_text("")
+        command = (*launcher, build_folder / "bin/heddle", "run", "--engine=jit", "greet.cu")
+        done = call(*command, env=cache.env | {"HEDDLE_CLANG": str(clang)} | env, status=status, cwd=tmp_path)
+        # In a sanitised build, the linker warns of the functions that AddressSanitizer's library stands in for.
+        messages = [line for line in done.stderr.splitlines() if "libasan.so" not in line]
+        assert (done.stdout, messages) == ("" if status else "42\n", [])
+        return log.read_text()
+
+    return run
+
+
+def test_damaged_programs_and_headers_are_built_again(cache, run_source):
+    run_source()
+    entries = cache.entries()
+    assert len(entries) == len(["host's header", "device's header", "program", "kernel"])
+    for harm, entry in zip(HARMS.values(), entries, strict=False):
+        harm(entry)
+    assert run_source().count("-emit-pch") == 2
+    assert not run_source()
+    assert cache.entries() == entries
+
+
+def test_a_read_only_cache_is_read_and_nothing_is_made_for_it(cache, run_source):
+    obedient = ("setpriv", "--inh-caps=-dac_override", "--bounding-set=-dac_override") if os.geteuid() == 0 else ()
+    cache.folder.mkdir(0o500, parents=True)
+    assert "-emit-pch" not in run_source(*obedient)
+    assert cache.entries() == []
+    cache.folder.chmod(0o700)
+    run_source(HEDDLE_CACHE_SIZE="1M")
+    cache.folder.chmod(0o500)
+    assert not run_source(*obedient)
+
+
+def test_a_limit_on_files(cache, run_source, build_folder, tmp_path):
+    assert "-emit-pch" not in run_source("prlimit", "--fsize=2000000")
+    command = ("prlimit", "--fsize=1000", build_folder / "bin/heddle", "run", "greet.cu")
+    done = call(*command, env=cache.env | {"HEDDLE_CLANG": str(tmp_path / "clang")}, cwd=tmp_path, status=126)
+    assert_one_message(done, "greet.cu", "File too large")
+
+
+@pytest.mark.unsanitised
+def test_a_full_disk_and_a_process_killed_while_it_writes(cache, run_source):
+    cache.env |= {"LD_PRELOAD": str(gcc("bad_disk.c", "-shared", "-fPIC")), "HEDDLE_CACHE_SIZE": "1M"}
+    run_source(DISK="full")
+    assert cache.entries() == []
+    run_source(DISK="fatal", status=-signal.SIGKILL)
+    command = ("run", "--engine=jit", nvcc("workloads.cu", "-lineinfo"), "churn", 2, 32, 3, 1)
+    cache.heddle(*command, env=cache.env | {"DISK": "fatal"}, status=-signal.SIGKILL)
+    abandoned, recent = cache.entries()
+    assert "entries  0\n" in cache.command().stdout
+
+    del cache.env["LD_PRELOAD"]
+    os.utime(abandoned, (time.time() - 3600,) * 2)
+    assert not cache.hits()
+    assert cache.hits()
+    assert (abandoned.exists(), recent.exists()) == (False, True)
 
 
 def test_a_program_that_ends_before_the_compiler_does_reaches_the_cache(cache):

@@ -74,19 +74,21 @@ static void regions_call_each_other_across_objects(void **state) {
 }
 
 // A warp operation need not wait if its mask was read in its own block. But the clamped index starts another block,
-// after the regions have been cut. The lock makes the kernel resumable by lanes, where that matters.
+// after the regions have been cut. The recursion makes the kernel resumable by lanes, where that matters.
 static void a_kernel_is_planned_again_if_a_hope_makes_a_warp_operation_wait(void **state) {
   (void)state;
   Text text;
   begin_module(&text);
+  fputs(
+      ".func down(.reg .b32 n) { .reg .pred p; setp.eq.u32 p, n, 0; @p ret; sub.u32 n, n, 1; call down, (n); ret; }\n",
+      text.out);
   begin_kernel(&text);
   fputs("and.b32 y, t, 1; setp.eq.u32 p, y, 0; @p bra EVEN;\n"
         "activemask.b32 z; ld.global.u32 y, [spare]; max.u32 y, y, t; mad.wide.u32 a, y, 4, spare;\n"
-        "ld.global.u32 y, [a]; add.u32 x, x, y; shfl.sync.bfly.b32 x, x, 2, 31, z; bra LOCK;\n"
+        "ld.global.u32 y, [a]; add.u32 x, x, y; shfl.sync.bfly.b32 x, x, 2, 31, z; bra BOTH;\n"
         "EVEN: activemask.b32 z; ld.global.u32 y, [spare]; max.u32 y, y, t; mad.wide.u32 a, y, 4, spare;\n"
         "ld.global.u32 y, [a+4]; add.u32 x, x, y; shfl.sync.bfly.b32 x, x, 4, 31, z;\n"
-        "LOCK: atom.global.cas.b32 y, [spare+512], 0, 1; setp.ne.u32 p, y, 0; @p bra LOCK;\n"
-        "atom.global.exch.b32 y, [spare+512], 0;\n",
+        "BOTH: call down, (t);\n",
         text.out);
   uint32_t expected[THREADS];
   for (unsigned thread = 0; thread < THREADS; thread++) expected[thread] = thread ^ (thread % 2 ? 2 : 4);

@@ -110,3 +110,14 @@ void atomic_apply(AtomicForm form, void *address, uint32_t count, const uint64_t
   default: apply_I64(form, address, updates, olds); break;
   }
 }
+
+// A local value is not contiguous, so it is gathered byte by byte.
+uint64_t atomic_apply_to_local(const Lanes *lanes, uint32_t lane, uint32_t address, AtomicForm form, uint64_t operand,
+                               uint64_t desired) {
+  uint64_t old = 0;
+  for (unsigned i = 0; i < ir_bytes(form.type); i++) old |= (uint64_t)*lanes_local(lanes, lane, address + i) << 8 * i;
+  uint64_t result = atomic_result(form, old, operand, desired);
+  for (unsigned i = 0; i < ir_bytes(form.type); i++)
+    *lanes_local(lanes, lane, address + i) = (uint8_t)(result >> 8 * i);
+  return old;
+}

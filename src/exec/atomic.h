@@ -18,3 +18,8 @@ uint64_t atomic_result(AtomicForm form, uint64_t old, uint64_t operand, uint64_t
 // Only CAS reads `desired`.
 void atomic_apply(AtomicForm form, void *address, uint32_t count, const uint64_t *operands, const uint64_t *desired,
                   uint64_t *olds);
+
+// One lane's atomic on its own local memory. Gives the old value.
+struct Lanes;
+uint64_t atomic_apply_to_local(const struct Lanes *lanes, uint32_t lane, uint32_t address, AtomicForm form,
+                               uint64_t operand, uint64_t desired);

@@ -98,17 +98,6 @@ static Target target_of(const Activation *activation, const IrInst *inst, const 
   return (Target){IR_SPACE_GLOBAL, address};
 }
 
-// A local value is not contiguous, so it is gathered byte by byte.
-static uint64_t apply_to_local(const Lanes *lanes, uint32_t lane, uint32_t address, AtomicForm form, uint64_t operand,
-                               uint64_t desired) {
-  uint64_t old = 0;
-  for (unsigned i = 0; i < ir_bytes(form.type); i++) old |= (uint64_t)*lanes_local(lanes, lane, address + i) << 8 * i;
-  uint64_t result = atomic_result(form, old, operand, desired);
-  for (unsigned i = 0; i < ir_bytes(form.type); i++)
-    *lanes_local(lanes, lane, address + i) = (uint8_t)(result >> 8 * i);
-  return old;
-}
-
 void interp_atomic(const Activation *activation, const Instruction *instruction, const void *addresses) {
   const IrInst *inst = instruction->detail->inst;
   unsigned bytes = ir_bytes(inst->type);
@@ -126,8 +115,8 @@ void interp_atomic(const Activation *activation, const Instruction *instruction,
     Target target = targets[first];
     AtomicForm form = {inst->mode, (uint8_t)inst->type, inst->order, target.space == IR_SPACE_GLOBAL};
     if (target.space == IR_SPACE_LOCAL) {
-      olds[first] = apply_to_local(&activation->warp->lanes, lanes[first], (uint32_t)target.address, form,
-                                   operands[first], desired[first]);
+      olds[first] = atomic_apply_to_local(&activation->warp->lanes, lanes[first], (uint32_t)target.address, form,
+                                          operands[first], desired[first]);
     } else {
       while (end < count && targets[end].address == target.address) end++;
       atomic_apply(form, (void *)(uintptr_t)target.address, end - first, operands + first, desired + first,

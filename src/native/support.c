@@ -60,15 +60,23 @@ void native_store_generic(const Lanes *lanes, uint32_t mask, uint32_t size, cons
       copy_whole(lanes_generic(lanes, lane, addresses[lane] + at), data + (size_t)lane * size + at, piece);
 }
 
-// Neighbouring lanes with one address take a single locked instruction between them.
+// Neighbouring lanes with one address take a single locked instruction between them. Local memory is each
+// lane's own, whatever its address.
 void native_atomic(const Lanes *lanes, uint32_t mask, uint32_t mode, uint32_t type, const uint64_t *addresses,
                    uint64_t *operands, const uint64_t *desired) {
   while (mask) {
     uint32_t first = trailing_zeros(mask), count = 1;
     uint64_t address = addresses[first], olds[WARP_SIZE];
-    while (first + count < WARP_SIZE && mask >> (first + count) & 1 && addresses[first + count] == address) count++;
-    AtomicForm form = {(uint8_t)mode, (uint8_t)type, IR_SEQUENTIAL, address - IR_SHARED_WINDOW >= IR_WINDOW_BYTES};
-    atomic_apply(form, lanes_generic(lanes, first, address), count, operands + first, desired + first, olds);
+    bool is_local = address - IR_LOCAL_WINDOW < IR_WINDOW_BYTES;
+    AtomicForm form = {(uint8_t)mode, (uint8_t)type, IR_SEQUENTIAL,
+                       !is_local && address - IR_SHARED_WINDOW >= IR_WINDOW_BYTES};
+    if (is_local) {
+      uint64_t wanted = mode == IR_ATOMIC_CAS ? desired[first] : 0;
+      *olds = atomic_apply_to_local(lanes, first, (uint32_t)address, form, operands[first], wanted);
+    } else {
+      while (first + count < WARP_SIZE && mask >> (first + count) & 1 && addresses[first + count] == address) count++;
+      atomic_apply(form, lanes_generic(lanes, first, address), count, operands + first, desired + first, olds);
+    }
     memcpy(operands + first, olds, count * sizeof *olds);
     mask &= (uint32_t)~low_bits(first + count);
   }

@@ -1,7 +1,7 @@
 // Calls, of the machine and between functions. Results, and arguments that are scalars, travel as the host's ABI says.
 #include "jit/debug/debug.h"
 
-enum { EIGHTBYTE = 8, REGISTER_RESULT_BYTES = 16 };
+enum { EIGHTBYTE = 8, REGISTER_RESULT_BYTES = 16, MAX_TYPES_CLASSIFIED = 256 };
 
 Ref step_pointer(Stepper *s, const void *pointer) { return int64(s->code, (uintptr_t)pointer); }
 
@@ -17,20 +17,21 @@ Ref step_hook(Stepper *s, size_t hook, Type result, unsigned count, Ref *argumen
 
 static bool is_float(const DebugType *type) { return type->tag == DW_TAG_base_type && type->encoding == DW_ATE_float; }
 
+// Which kind of register each half of a result takes under System V's rules. Under others the code is still right, and
+// only a debugger's idea of what a function returned may be wrong.
 typedef struct Classes {
   bool floats[2], integers[2];
+  unsigned types_seen; // Damaged DWARF may have a type that holds itself.
 } Classes;
 
 static void classify(const DebugType *type, uint64_t offset, Classes *classes) {
   type = debug_plain_type(type);
-  if (!type || offset >= REGISTER_RESULT_BYTES) return;
+  if (!type || offset >= REGISTER_RESULT_BYTES || ++classes->types_seen > MAX_TYPES_CLASSIFIED) return;
   if (type->tag == DW_TAG_array_type) {
     for (uint64_t i = 0; i < min_u64(type->count, REGISTER_RESULT_BYTES); i++)
       classify(type->target, offset + i * (type->size / type->count), classes);
   } else if (type->tag == DW_TAG_structure_type || type->tag == DW_TAG_class_type || type->tag == DW_TAG_union_type) {
-    VEC_EACH (member, &type->members)
-      if (member.type && member.type->size <= type->size && member.type != type)
-        classify(member.type, offset + member.bit_offset / 8, classes);
+    VEC_EACH (member, &type->members) classify(member.type, offset + member.bit_offset / 8, classes);
   } else {
     for (uint64_t at = offset; at < min_u64(offset + type->size, REGISTER_RESULT_BYTES); at++)
       (is_float(type) ? classes->floats : classes->integers)[at / EIGHTBYTE] = true;

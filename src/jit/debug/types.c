@@ -9,7 +9,8 @@ typedef VEC(Node) Nodes;
 // The first `mark` that is outside any brackets and before any operator's name, or NULL.
 static const char *find_outside(const char *name, const char *mark) {
   for (int depth = 0; *name; name++) {
-    if (!depth && !strncmp(name, "operator", strlen("operator")) && !isalnum(name[strlen("operator")])) break;
+    if (!depth && !strncmp(name, "operator", strlen("operator")) && !isalnum((unsigned char)name[strlen("operator")]))
+      break;
     depth += (strchr("<({", *name) != NULL) - (strchr(">)}", *name) != NULL);
     if (!depth && !strncmp(name, mark, strlen(mark))) return name;
   }

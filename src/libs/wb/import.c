@@ -14,8 +14,8 @@ typedef struct Reader {
   const char *line_end; // Before any trailing blanks and separators.
   char separator;       // Besides blanks, or '\n' for none. If it is not a comma, a comma may be a decimal point.
   int line;
-  int doubtful_line; // The first with a number such as 1,234.
-  bool has_decimal_comma;
+  int doubtful_comma_line, doubtful_point_line; // The first with a number such as 1,234, and such as 1.234.
+  bool has_decimal_comma, has_decimal_point;    // Some number leaves no doubt.
 } Reader;
 
 typedef struct Field {
@@ -75,14 +75,37 @@ static _Noreturn void refuse_field(const Reader *reader, Field field, const char
   REFUSE_LINE(reader, "`%s%s` %s", shown, field.size > LONGEST_QUOTATION ? "..." : "", complaint);
 }
 
+static _Noreturn void refuse_non_number(const Reader *reader, Field field) {
+  size_t marks = 0, digits = 0;
+  for (const char *at = field.at; at < field.at + field.size; at++) {
+    if (*at & 0x80) refuse_field(reader, field, "is not a number. Write its digits, sign and spaces in ASCII");
+    marks += *at == '.' || *at == ',';
+    digits += *at >= '0' && *at <= '9';
+  }
+  if (marks > 1 && marks + digits + 1 >= field.size)
+    refuse_field(reader, field, "is not a number. Leave out marks between thousands, and check the separators");
+  refuse_field(reader, field, digits ? "is not a number" : "is not a number. Remove any headings and notes");
+}
+
 static void respell_comma(Reader *reader, char *text) {
-  char *comma = strchr(text, ',');
-  if (!comma) return;
+  char *mark = strpbrk(text, ",.");
+  if (!mark) return;
   const char *digits = text + strspn(text, "+-");
-  bool may_be_thousands = *digits != '0' && comma > digits && comma - digits <= 3 && strlen(comma + 1) == 3;
-  if (!may_be_thousands) reader->has_decimal_comma = true;
-  else if (!reader->doubtful_line) reader->doubtful_line = reader->line;
-  *comma = '.';
+  bool may_be_thousands = *digits != '0' && mark > digits && mark - digits <= 3 && strlen(mark + 1) == 3;
+  int *doubtful_line = *mark == ',' ? &reader->doubtful_comma_line : &reader->doubtful_point_line;
+  if (!may_be_thousands) *(*mark == ',' ? &reader->has_decimal_comma : &reader->has_decimal_point) = true;
+  else if (!*doubtful_line) *doubtful_line = reader->line;
+  *mark = '.';
+}
+
+// A point is a decimal one unless the file's other numbers show that it has commas for that.
+static void check_no_doubt(const Reader *reader) {
+  if (reader->doubtful_comma_line && !reader->has_decimal_comma)
+    REFUSE("%s:%d: a comma there could mark thousands or decimals. Write 1234 or 1.234", reader->path,
+           reader->doubtful_comma_line);
+  if (reader->doubtful_point_line && reader->has_decimal_comma && !reader->has_decimal_point)
+    REFUSE("%s:%d: a point there could mark thousands, as other numbers have a decimal comma. Write 1234 or 1,234",
+           reader->path, reader->doubtful_point_line);
 }
 
 static double number_of(Reader *reader, Field field, wb_element element) {
@@ -93,7 +116,7 @@ static double number_of(Reader *reader, Field field, wb_element element) {
   respell_comma(reader, text);
   errno = 0;
   double value = element == wb_float ? strtof_l(text, &end, wb_c_locale()) : strtod_l(text, &end, wb_c_locale());
-  if (end != text + field.size) refuse_field(reader, field, "is not a number");
+  if (end != text + field.size) refuse_non_number(reader, field);
   if (element == wb_float) {
     if (errno == ERANGE && isinf(value)) refuse_field(reader, field, "is too large for a float");
     return value;
@@ -196,8 +219,7 @@ static wb_table read_numbers(const char *path, Format format, Contents contents,
       else ((unsigned *)values)[i] = (long long)value;
     }
   }
-  if (reader.doubtful_line && !reader.has_decimal_comma)
-    REFUSE("%s:%d: a comma there could mark thousands or decimals. Write 1234 or 1.234", path, reader.doubtful_line);
+  check_no_doubt(&reader);
   table.values = values;
   return table;
 }
@@ -235,6 +257,7 @@ int wb_import_flag(const char *path) {
   next_line(&reader);
   next_field(&reader, &field);
   int flag = (long long)number_of(&reader, field, wb_int);
+  check_no_doubt(&reader);
   free(contents.at);
   return flag;
 }

@@ -170,6 +170,11 @@ def test_respelling_changes_no_string(heddle):
     ]
 
 
+def test_a_source_with_returns_for_line_ends_is_respelled(heddle, tmp_path):
+    text = "// it's old\r__global__ void k(char **p) { __shared__ alignas(64) char a[3]; *p = a; }\r"
+    assert ".align 64" in heddle("cc", "-ptx", "k.cu", "-o", "-", cwd=write(tmp_path, {"k.cu": text})).stdout
+
+
 def test_a_source_is_built_without_path(build_folder, tmp_path):
     folder = write(tmp_path, {"k.cu": 'int main() { return getenv("PATH") ? 1 : 7; }'})
     call("env", "-u", "PATH", build_folder / "bin/heddle", "run", "k.cu", cwd=folder, status=7)

@@ -369,6 +369,7 @@ def test_diff_thresholds(diff, after, thresholds, status):
         (lambda text: text.replace(b'"tool": "profile"', b'"tool": "sim"'), "`heddle sim`"),
         (lambda text: text.decode().encode("utf-16"), "UTF-16"),
         (lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"), None),
+        (lambda text: text.replace(b'"format": 1', b'"format": 1.0'), None),
     ],
 )
 def test_diff_refuses_what_is_not_a_report(heddle, replay, tmp_path, change, phrase):

@@ -115,8 +115,13 @@ static const Lexeme *respell_assembly(Respeller *respeller, const Lexeme *keywor
 }
 
 Respellings respellings_of(Arena *arena, const char *text) {
-  Respeller respeller = {.arena = arena, .text = text};
+  Respeller respeller = {.arena = arena};
   if (!strstr(text, "alignas") && !strstr(text, "__shared__") && !strstr(text, "asm")) return respeller.found;
+  // A return by itself ends a line for clang, as it does in old files from macOS.
+  char *copy = arena_copy(arena, text, strlen(text));
+  for (char *at = copy; (at = strchr(at, '\r')); at++)
+    if (at[1] != '\n') *at = '\n';
+  respeller.text = copy;
   // A macro may use one that is defined after it.
   read_tokens(&respeller);
   if (respeller.stringifiers.count) read_tokens(&respeller);

@@ -59,6 +59,7 @@ static void execute(Lab *lab, Run *run) {
 static const char *describe_findings(Arena *arena, const json_t *findings) {
   const json_t *first = json_array_get(findings, 0);
   const char *text = json_text_at(first, "kind"), *file = json_text_at(first, "file");
+  if (!text || !*text) text = "a finding";
   if (file) text = arena_format(arena, "%s at %s:%lld", text, path_from_here(file), json_number_at(first, "line"));
   size_t more = json_array_size(findings) - 1;
   return more ? arena_format(arena, "%s, and %zu more finding%s", text, more, more == 1 ? "" : "s") : text;
@@ -80,7 +81,8 @@ static void judge(Arena *arena, Run *run) {
   else if (WIFSIGNALED(status))
     conclude(run, "crash", arena_format(arena, "ended by a signal (%s)", strsignal(WTERMSIG(status))));
   else if (has_verdict && !json_is_true(json_object_get(run->verdict, "correct")))
-    conclude(run, json_is_true(json_object_get(run->verdict, "graded")) ? "wrong-answer" : "bad-data", message);
+    conclude(run, json_is_true(json_object_get(run->verdict, "graded")) ? "wrong-answer" : "bad-data",
+             *message ? message : "its verdict gives no reason");
   else if (status) conclude(run, "exit-status", arena_format(arena, "exited with status %d", WEXITSTATUS(status)));
   else if (!has_verdict && run->dataset.path) conclude(run, "no-answer", "ended without calling wbSolution");
   else conclude(run, "pass", "");
@@ -119,7 +121,8 @@ static void print_line(const Lab *lab, const Run *run, int width) {
 static void show_findings_missing_from(const char *shown, const json_t *findings) {
   for (size_t i = 0; i < json_array_size(findings); i++) {
     const json_t *finding = json_array_get(findings, i);
-    if (!strstr(shown, json_text_at(finding, "message"))) finding_print(finding);
+    const char *message = json_text_at(finding, "message");
+    if (message && !strstr(shown, message)) finding_print(finding);
   }
 }
 

@@ -41,11 +41,11 @@ static const char *flaw_of(const json_t *kernel) {
 
 static bool check(const json_t *report, const char *path, Error *error) {
   const json_t *format = at(report, "format");
-  if (!json_is_integer(format) || (!is_simulated(report) && strcmp(text_at(report, "tool"), "profile") != 0))
+  if (!json_is_number(format) || (!is_simulated(report) && strcmp(text_at(report, "tool"), "profile") != 0))
     return error_set(error, ERROR_MALFORMED, "%s is not a report of `heddle profile` or `heddle sim`. " REMEDY, path);
-  if (json_integer_value(format) != REPORT_FORMAT)
-    return error_set(error, ERROR_UNSUPPORTED, "%s has format %lld, and this Heddle reads format %d. " REMEDY, path,
-                     json_integer_value(format), REPORT_FORMAT);
+  if (json_number_value(format) != REPORT_FORMAT)
+    return error_set(error, ERROR_UNSUPPORTED, "%s has format %g, and this Heddle reads format %d. " REMEDY, path,
+                     json_number_value(format), REPORT_FORMAT);
   const char *flaw = json_is_array(at(report, "kernels")) ? NULL : "kernels";
   JSON_EACH (kernel, at(report, "kernels")) flaw = flaw ? flaw : flaw_of(kernel);
   return !flaw ||

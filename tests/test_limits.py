@@ -2,6 +2,7 @@
 
 import re
 import resource
+import string
 import struct
 
 import pytest
@@ -38,6 +39,11 @@ def chain(depth, calls=1):
 
 def large_parameter(size, calls):
     return module(f".param .b8 a[{size}];" + "call f, (a);" * calls, f".func f(.param .b8 a[{size}]) {{}}")
+
+
+def doubling_name():
+    """f(P<int, int>, P<P<int, int>, P<int, int>>, ...), in which each parameter names the one before it twice."""
+    return "_Z1f1PIiiE" + "".join(f"S_IS{digit}_S{digit}_E" for digit in string.digits + string.ascii_uppercase)
 
 
 def switch(name, targets):
@@ -99,6 +105,7 @@ REFUSED = {
         limit("PARAMETERS"),
     ),
     "kernel_parameters": (lambda: module(before=".entry k(.param .b8 a[32765]) {}"), BAD_PTX, "32764 bytes"),
+    "name_that_doubles": (lambda: module(before=f".func {doubling_name()}() {{}}" * 2), BAD_PTX, "already defined"),
     "large_parameter": (lambda: large_parameter(1 << 32, 1), BAD_PTX, limit("PARAMETER_KILOBYTES")),
     "large_calls": (lambda: large_parameter(1 << 18, 10000), TOO_MUCH, limit("EXPANSION")),
     "large_switches": (
@@ -132,6 +139,7 @@ ACCEPTED = {
         "ld.b32 %x, [%out]; setp.ne.u32 %p, %x, 0; @%p call f99; mov.b32 %x, 42;", chain(100, 2)
     ),
     "large_parameter": lambda: large_parameter(1 << 16, 2),
+    "kernels_sharing_callees": lambda: module(before=chain(5000) + repeated(5000, ".entry k{}() {{ call f4999; }}")),
     "refused_kernels": lambda: module(before="\n" * 10**6 + repeated(10000, ".entry k{}() {{ unknown; }}")),
     "undefined_variables": lambda: module(
         before=repeated(30001, ".extern .global .u64 v{};") + repeated(30000, ".global .u64 v{} = v{};")

@@ -26,6 +26,7 @@ static Piece line_at(const uint8_t *data, size_t size, size_t at) {
 static Piece word_from(const uint8_t *data, size_t size, size_t at) {
   while (at < size && !in_word(data[at])) at++;
   Piece word = {at, at};
+  if (at == size) return word;
   while (word.end < size && in_word(data[word.end])) word.end++;
   while (word.start && in_word(data[word.start - 1])) word.start--;
   if (word.start && (data[word.start - 1] == '.' || data[word.start - 1] == '%')) word.start--;
@@ -65,7 +66,7 @@ static size_t borrow_word(uint8_t *data, size_t size, size_t room, const uint8_t
 
 static size_t change_number(uint8_t *data, size_t size, size_t room, unsigned *seed) {
   Piece old = word_from(data, size, rand_r(seed) % size);
-  while (kind_of(data, old) && kind_of(data, old) != '0') old = word_from(data, size, old.end + (old.end < size));
+  while (kind_of(data, old) && kind_of(data, old) != '0') old = word_from(data, size, old.end);
   char number[24];
   uint64_t value = (UINT64_C(1) << rand_r(seed) % (rand_r(seed) % 2 ? 64 : 8)) - rand_r(seed) % 2;
   int length = snprintf(number, sizeof number, "%s%llu", rand_r(seed) % 6 ? "" : "-", (unsigned long long)value);

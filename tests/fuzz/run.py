@@ -79,6 +79,7 @@ def main():
     if unknown := set(names) - set(targets.NAMES):
         parser.error(f"there is no target {unknown.pop()}; choose from {', '.join(targets.NAMES)}")
     os.environ["BUILD_UNDER_TEST"] = str(arguments.build.resolve())
+    os.environ.setdefault("ASAN_OPTIONS", "malloc_context_size=8:quarantine_size_mb=32")  # Much quicker.
     folder = arguments.build.resolve() / "fuzz-parsers"
     build_fuzzers(folder, names)
     failures = [name for name in names if not fuzz(folder, name, arguments.minutes)]

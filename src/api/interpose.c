@@ -5,6 +5,7 @@
 
 #include "api/api.h"
 #include "device/compiler.h"
+#include "device/ending.h"
 #include "device/faults.h"
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved names.
@@ -19,10 +20,9 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags) {
   return handler == SIG_ERR || faults_sigaction(number, &action, &previous) ? SIG_ERR : previous.sa_handler;
 }
 
-// glibc's `signal`, which remembers `siginterrupt`, under a name that is not interposed.
 static sighandler_t set_bsd_handler(int number, sighandler_t handler) {
-  faults_note_handler(number, handler);
-  return number == SIGSEGV || number == SIGBUS ? set_handler(number, handler, SA_RESTART) : ssignal(number, handler);
+  return number == SIGSEGV || number == SIGBUS ? set_handler(number, handler, SA_RESTART)
+                                               : faults_bsd_signal(number, handler);
 }
 
 static sighandler_t set_system_v_handler(int number, sighandler_t handler) {
@@ -45,7 +45,8 @@ typedef int RegisterDestructor(void (*destructor)(void *), void *object, void *l
 RegisterDestructor __cxa_thread_atexit_impl;
 extern void *__dso_handle;
 
-EXPORT int __cxa_atexit(void (*destructor)(void *), void *object, void *library) {
+// ThreadSanitizer calls this before it is ready to watch anything.
+__attribute__((no_sanitize_thread)) EXPORT int __cxa_atexit(void (*destructor)(void *), void *object, void *library) {
   static _Atomic(RegisterDestructor *) next;
   if (compiler_disowns_destructor()) return 0;
   if (!next) next = (RegisterDestructor *)dlsym(RTLD_NEXT, "__cxa_atexit");
@@ -55,12 +56,12 @@ EXPORT int __cxa_atexit(void (*destructor)(void *), void *object, void *library)
   return function(destructor, object, library);
 }
 
-static void settle_compiler(void *unused) {
+static void begin_exit(void *unused) {
   (void)unused;
-  compiler_settle();
+  ending_begin();
 }
 
 // `exit` destroys its thread's variables before anything else, so this runs ahead of every static destructor.
 __attribute__((constructor)) static void watch_for_exit(void) {
-  if (gettid() == getpid()) __cxa_thread_atexit_impl(settle_compiler, NULL, &__dso_handle);
+  if (gettid() == getpid()) __cxa_thread_atexit_impl(begin_exit, NULL, &__dso_handle);
 }

@@ -19,10 +19,39 @@
 #include "inject/environment.h"
 #include "inject/program.h"
 
+static bool ends_in(const char *name, const char *ending) {
+  const char *dot = strrchr(name, '.');
+  return dot && !strcmp(dot, ending);
+}
+
+static bool is_file(const char *path) {
+  struct stat status;
+  return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+// For a name that is no program. Sets the error, and returns true, if it is a source or has one beside it.
+static bool explain_source(const char *name, Error *error) {
+  char source[PATH_MAX];
+  if (!is_file(name)) {
+    if (snprintf(source, sizeof source, "%s.cu", name) >= PATH_MAX || !is_file(source)) return false;
+    error_set(error, ERROR_NOT_FOUND, "there is no program %s. To build and run its source, write %s", name, source);
+    return true;
+  }
+  if (!access(name, X_OK)) return false;
+  ErrorKind kind = strchr(name, '/') ? ERROR_UNSUPPORTED : ERROR_NOT_FOUND;
+  if (ends_in(name, ".py")) error_set(error, kind, "%s is a Python script. Put `python` before it", name);
+  else if (ends_in(name, ".c") || ends_in(name, ".cc") || ends_in(name, ".cpp") || ends_in(name, ".cxx"))
+    error_set(error, kind, "%s is source, and only a .cu file is built for you. Build it with `heddle cc`", name);
+  else return false;
+  return true;
+}
+
 static bool locate(const char *name, char path[PATH_MAX], Error *error) {
   struct stat status;
-  if (!program_find(name, path))
-    return stat(name, &status) == 0 && S_ISREG(status.st_mode)
+  bool is_found = program_find(name, path);
+  if ((!is_found || access(path, X_OK)) && explain_source(name, error)) return false;
+  if (!is_found)
+    return is_file(name)
                ? error_set(error, ERROR_NOT_FOUND, "%s is not on PATH. To run the file here, write ./%s", name, name)
                : error_set(error, ERROR_NOT_FOUND, "%s: command not found. Give the program's path", name);
   if (stat(path, &status) != 0)
@@ -53,7 +82,8 @@ static void settle_device(const Command *command, const Settings *settings, cons
   char path[PATH_MAX];
   if (!settings->device) return;
   command_model(command, settings, folder);
-  if (model_file_is_path(settings->device) && realpath(settings->device, path)) setenv("HEDDLE_DEVICE", path, true);
+  if (model_file_is_path(settings->device) && realpath(settings->device, path))
+    command_set_variable("HEDDLE_DEVICE", path);
 }
 
 bool target_prepare(Target *target, const Command *command, const Settings *settings, const char *const *source_flags,
@@ -80,7 +110,7 @@ bool target_make_log(const char *variable, char path[PATH_MAX], Error *error) {
   if (file < 0 || close(file))
     return error_set(error, ERROR_SYSTEM, "cannot make %s: %s. Set TMPDIR to a folder that you can write", path,
                      strerror(errno));
-  setenv(variable, path, true);
+  command_set_variable(variable, path);
   return true;
 }
 

@@ -2,15 +2,19 @@
 #pragma once
 #include "cli/source.h"
 
-// For a command's table of options, and for its help.
-#define TARGET_OPTIONS                                                                                                 \
+// For a command's table of options, and for its help. Under a debugger, kernels have no limit on their time.
+#define DEVICE_OPTIONS                                                                                                 \
   {"threads", .variable = "HEDDLE_THREADS"}, {"device", .variable = "HEDDLE_DEVICE"},                                  \
       {"devices", .variable = "HEDDLE_DEVICES"}, CC_FLAGS_OPTION
-#define TARGET_HELP                                                                                                    \
+#define DEVICE_HELP                                                                                                    \
   "  --threads N                       HEDDLE_THREADS  worker threads (default: one for each core)\n"                  \
   "  --device NAME|FILE                HEDDLE_DEVICE   a GPU to present, with its limits; `heddle info` lists them\n"  \
   "  --devices N                       HEDDLE_DEVICES  how many devices there are (default: 1)\n"                      \
   "  --cc-flags FLAGS                  HEDDLE_CC_FLAGS flags and further files for `heddle cc`\n"
+#define TARGET_OPTIONS {"timeout", .variable = "HEDDLE_TIMEOUT"}, DEVICE_OPTIONS
+#define TARGET_HELP                                                                                                    \
+  "  --timeout SECONDS                 HEDDLE_TIMEOUT  stop a kernel that runs for longer, and say where it "          \
+  "was\n" DEVICE_HELP
 
 typedef struct Target {
   char **arguments; // The first names the program. A source's name loses its ending.

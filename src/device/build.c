@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/names.h"
+#include "device/watchdog.h"
 
 enum { FRONT_END_STACK_BYTES = 128 << 20 };
 
@@ -15,20 +16,29 @@ Status module_status(const Error *error) {
   return statuses[error->kind];
 }
 
+static void report(Build *build, const Error *error) {
+  build->status = module_status(error);
+  if (build->error) *build->error = *error;
+  else if (build->kernel_name)
+    log_message("cannot run kernel %s: %s", readable_name(build->kernel_name).text, error->message);
+  else log_message("cannot load the program's device code: %s", error->message);
+}
+
 static void *run_step(void *argument) {
   Build *build = argument;
   Error error = {0};
-  if (build->step(build, &error)) return NULL;
-  build->status = module_status(&error);
-  if (build->error) *build->error = error;
-  else if (build->kernel_name)
-    log_message("cannot run kernel %s: %s", readable_name(build->kernel_name).text, error.message);
-  else log_message("cannot load the program's device code: %s", error.message);
+  if (!build->step(build, &error)) report(build, &error);
   return NULL;
 }
 
 Status build_run(Build build) {
-  if (host_call_on_stack(FRONT_END_STACK_BYTES, run_step, &build)) return build.status;
-  if (build.error) error_set(build.error, ERROR_NO_MEMORY, "out of memory");
-  return STATUS_NO_MEMORY;
+  watchdog_pause(); // A running kernel may be waiting for its child's code.
+  bool ran = host_call_on_stack(FRONT_END_STACK_BYTES, run_step, &build);
+  watchdog_resume();
+  if (ran) return build.status;
+  Error error;
+  error_set(&error, ERROR_NO_MEMORY, "cannot start a thread; raise the limit on memory or processes");
+  build.kernel_name = NULL; // This stack may be too small for reading it.
+  report(&build, &error);
+  return build.status;
 }

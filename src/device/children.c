@@ -1,5 +1,6 @@
 #include "device/children.h"
 
+#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,13 @@
 #include "device/services.h"
 #include "device/transfer.h"
 
+// A GPU keeps each launch in a pool until its descendants have ended, which bounds both how many wait and how deeply
+// they nest. Here none starts before its parent ends, so many more may have to wait.
+enum { DEPTH_FACTOR = 4, LEAST_DEPTH_LIMIT = 8192, WAITING_FACTOR = 4, LEAST_WAITING_LIMIT = 1 << 20 };
+
 typedef struct Child {
   struct Child *next;
+  uint64_t depth; // How many grids it keeps from completing. Work in a tail takes its parent's place.
   OperationKind kind;
   ChildBuffer buffer;
   union {
@@ -36,13 +42,25 @@ typedef struct LastError {
 typedef struct Family {
   Sequel sequel;
   Child *waiting;
+  uint64_t count; // In all three lists.
   // Those of the running grid:
+  uint64_t depth;
   Children queued, tail;
   void *open_buffers, *last_errors; // Trees.
 } Family;
 
 // Guards each family while its grid runs. Between grids only the stream's leader is there.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+// Few kernels check their launches. One that would succeed on a GPU must not be lost in silence.
+static Status escalate(const Seat *seat, Status status) {
+  if (status == STATUS_NOT_SUPPORTED || status == STATUS_INVALID_PTX || status == STATUS_NO_COMPILER ||
+      status == STATUS_INTERNAL || status == STATUS_NO_MEMORY)
+    services_report(seat, status, "%s",
+                    status == STATUS_NO_MEMORY ? "there is no memory left for the work that it launches"
+                                               : "a kernel that it launches cannot run");
+  return status;
+}
 
 static void put_first(Family *family, Children *children) {
   if (!children->first) return;
@@ -75,6 +93,8 @@ static bool next_child(Sequel *sequel, Stream *stream, Operation *operation) {
   put_first(family, &family->queued);
   for (Child *child; (child = family->waiting);) {
     family->waiting = child->next;
+    family->count--;
+    family->depth = child->depth;
     bool written = !stream->context->failure && write_operation(child, stream, operation);
     free(child);
     if (written) return true;
@@ -92,7 +112,7 @@ static Family *find_family(const Seat *seat) {
 static Family *need_family(const Seat *seat) {
   Family *family = find_family(seat);
   if (family || !(family = calloc(1, sizeof *family))) return family;
-  family->sequel.next = next_child;
+  family->sequel = (Sequel){.next = next_child, .is_part_of_kernel = true};
   crew_add_sequel(seat->stream, &family->sequel);
   return family;
 }
@@ -106,18 +126,35 @@ static Child *new_child(const ChildBuffer *buffer) {
   return child;
 }
 
+// The caller holds the lock.
+static Status enlist(const Seat *seat, Child *child, bool tail) {
+  Family *family = need_family(seat);
+  if (!family) return STATUS_NO_MEMORY;
+  uint64_t pool = min_u64(seat->stream->context->limits[LIMIT_PENDING_LAUNCHES], UINT32_MAX);
+  child->depth = family->depth + !tail;
+  if (child->depth > max_u64(LEAST_DEPTH_LIMIT, pool * DEPTH_FACTOR) ||
+      family->count >= max_u64(LEAST_WAITING_LIMIT, pool * WAITING_FACTOR))
+    return STATUS_TOO_MANY_CHILDREN;
+  Children *children = tail ? &family->tail : &family->queued;
+  *(children->last ? &children->last->next : &children->first) = child;
+  children->last = child;
+  family->count++;
+  return STATUS_OK;
+}
+
 // Frees the child if it fails.
 static Status queue(const Seat *seat, Child *child, bool tail) {
   pthread_mutex_lock(&lock);
-  Family *family = need_family(seat);
-  if (family) {
-    Children *children = tail ? &family->tail : &family->queued;
-    *(children->last ? &children->last->next : &children->first) = child;
-    children->last = child;
-  }
+  Status status = enlist(seat, child, tail);
+  uint64_t waiting = status == STATUS_TOO_MANY_CHILDREN ? find_family(seat)->count : 0;
   pthread_mutex_unlock(&lock);
-  if (!family) free(child);
-  return family ? STATUS_OK : STATUS_NO_MEMORY;
+  if (status == STATUS_TOO_MANY_CHILDREN)
+    services_report(seat, status,
+                    "too many launches are pending, with %" PRIu64 " nested and %" PRIu64 " waiting; look for endless "
+                    "launches, or raise cudaLimitDevRuntimePendingLaunchCount",
+                    child->depth - !tail, waiting);
+  if (status) free(child);
+  return status;
 }
 
 static int compare_addresses(const void *a, const void *b) {
@@ -126,13 +163,13 @@ static int compare_addresses(const void *a, const void *b) {
 
 void *children_open_buffer(const Seat *seat, const ChildBuffer *buffer) {
   Child *child = new_child(buffer);
-  if (!child) return NULL;
   pthread_mutex_lock(&lock);
-  Family *family = need_family(seat);
+  Family *family = child ? need_family(seat) : NULL;
   bool listed = family && tsearch(child, &family->open_buffers, compare_addresses);
   pthread_mutex_unlock(&lock);
   if (listed) return child->parameters;
   free(child);
+  escalate(seat, STATUS_NO_MEMORY);
   return NULL;
 }
 
@@ -158,14 +195,6 @@ static Child *take_open(const Seat *seat, const void *bytes) {
   if (child) tdelete(child, &family->open_buffers, compare_addresses);
   pthread_mutex_unlock(&lock);
   return child;
-}
-
-// Few kernels check their launches. One that would succeed on a GPU must not be lost in silence.
-static Status escalate(const Seat *seat, Status status) {
-  if (status == STATUS_NOT_SUPPORTED || status == STATUS_INVALID_PTX || status == STATUS_NO_COMPILER ||
-      status == STATUS_INTERNAL || status == STATUS_NO_MEMORY)
-    services_report(seat, status, "a kernel that it launches cannot run");
-  return status;
 }
 
 Status children_find_kernel(const Seat *seat, uint64_t function, Kernel **kernel) {

@@ -13,8 +13,8 @@ typedef struct ChildBuffer {
   size_t size;
 } ChildBuffer;
 
-// Returns `buffer->size` bytes, aligned to 64, or NULL if memory runs out. They last until they are launched, or else
-// until the grid ends.
+// Returns `buffer->size` bytes, aligned to 64, or NULL if memory runs out, which fails the launch. They last until they
+// are launched, or else until the grid ends.
 void *children_open_buffer(const Seat *seat, const ChildBuffer *buffer);
 
 // False if no buffer of this grid that is yet to be launched starts there.

@@ -16,7 +16,7 @@ static atomic_bool disowned, exiting;
 static atomic_int compilations;
 static _Atomic pid_t compiling_process; // A forked child inherits the count without the threads.
 
-bool compiler_disowns_destructor(void) {
+__attribute__((no_sanitize_thread)) bool compiler_disowns_destructor(void) {
   if (in_compiler) disowned = true;
   return in_compiler;
 }

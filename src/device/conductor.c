@@ -2,13 +2,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/lock.h"
 #include "base/log.h"
 #include "device/crew.h"
 #include "device/faults.h"
 #include "device/idle.h"
+#include "device/interrupt.h"
 #include "device/services.h"
+#include "exec/interruption.h"
 #include "native/native.h"
 
 enum { ATTENDANCES_PER_CHECK = 4096 };
@@ -17,6 +20,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t arrived = PTHREAD_COND_INITIALIZER;
 static Metering *arrival;
 static bool started;
+static _Atomic pid_t busy_thread; // While it conducts.
 
 // The rest is the conductor's alone.
 static Seats seats;
@@ -31,7 +35,7 @@ static struct Conducted {
   uint32_t attendances;
 } launch;
 
-static bool has_failed(void) { return launch.metering->stream->failure || launch.metering->stream->context->failure; }
+static bool has_failed(void) { return stream_has_failed(launch.metering->stream); }
 
 static bool add_seats(void) {
   size_t count = seats.count;
@@ -49,6 +53,12 @@ static bool add_seats(void) {
 static void free_seat(Seat *seat) {
   seat->next = seats.free;
   seats.free = seat;
+}
+
+static void end_block(Seat *seat) {
+  if (interruption_is_wanted) interrupt_note_block(seat, UNKNOWN_THREAD);
+  free_seat(seat);
+  turns_note_progress();
 }
 
 static Seat *take_seat(const Program *program, uint64_t rank, uint32_t multiprocessor) {
@@ -82,7 +92,7 @@ static void start_unmeasured(uint64_t rank) {
     stats_add_blocks(run->stats, launch.usual, 1);
   }
   if (launch.usual->start(&seat->block) == BLOCK_DONE) {
-    free_seat(seat);
+    end_block(seat);
     return;
   }
   // The list is a ring, and `parked` is its newest.
@@ -101,8 +111,7 @@ static void resume_oldest(void) {
   }
   launch.parked->next = seat->next;
   if (!--launch.parked_count) launch.parked = NULL;
-  free_seat(seat);
-  turns_note_progress();
+  end_block(seat);
 }
 
 // Each new block is followed by a turn for a parked one, and as many may be parked as the workers would hold.
@@ -127,14 +136,13 @@ Block *meter_seat(Metered *metered, uint64_t rank, uint32_t multiprocessor) {
 void meter_attend(Block *block) {
   launch.attended = (Seat *)block;
   if (++launch.attendances % ATTENDANCES_PER_CHECK) return;
-  if (!launch.metering->kernel->may_spin) turns_note_progress();
+  if (!launch.metering->kernel->may_spin) turns_note_effort();
   else if (has_failed()) faults_unwind();
 }
 
 void meter_vacate(Block *block) {
   if (has_failed()) faults_unwind();
-  free_seat((Seat *)block);
-  turns_note_progress();
+  end_block((Seat *)block);
 }
 
 static void perform(void *argument) {
@@ -150,7 +158,12 @@ static void conduct(Metering *metering) {
   seats.free = NULL;
   for (size_t i = seats.count; i--;) free_seat(all_seats[i]);
   void *address;
-  if (faults_guard(perform, metering, NULL, &address) != ENDED_BY_ACCESS) return;
+  crew_time_kernel(metering->stream);
+  busy_thread = gettid();
+  Ending ending = faults_guard(perform, metering, &launch.attended, &address);
+  busy_thread = 0;
+  if (ending == ENDED_BY_SIGNAL) interrupt_note_block(launch.attended, UNKNOWN_THREAD);
+  if (ending != ENDED_BY_ACCESS) return;
   if (launch.attended) {
     services_report_access(launch.attended, address);
   } else {
@@ -161,8 +174,7 @@ static void conduct(Metering *metering) {
 
 static void *serve(void *unused) {
   pthread_setname_np(pthread_self(), "heddle-meter");
-  if (!faults_adopt_thread())
-    log_message("there is no memory for a signal stack, so a kernel that overflows its stack will crash the program");
+  faults_adopt_thread();
   for (;;) {
     pthread_mutex_lock(&lock);
     while (!arrival) pthread_cond_wait(&arrived, &lock);
@@ -176,6 +188,11 @@ static void *serve(void *unused) {
     idle_pass_on();
   }
   return unused;
+}
+
+void conductor_signal(void) {
+  pid_t thread = busy_thread;
+  if (thread) faults_signal(thread);
 }
 
 bool conductor_take_over(Metering *metering) {

@@ -7,3 +7,6 @@
 // Takes the lead of the launch's stream, and gives it up when the launch is complete or the workers may do the rest.
 // Returns false, having done nothing, if memory runs out.
 bool conductor_take_over(Metering *metering);
+
+// `faults_signal` for its thread, if that is at work.
+void conductor_signal(void);

@@ -38,7 +38,10 @@ static void set_defaults(Context *context) {
   static _Atomic uint64_t last_id;
   context->id = ++last_id;
   context->active = context->held_by_runtime = false;
-  for (Limit limit = 0; limit < LIMIT_COUNT; limit++) context->limits[limit] = limits[limit];
+  for (Limit limit = 0; limit < LIMIT_COUNT; limit++) {
+    context->limits[limit] = limits[limit];
+    context->limits_used[limit] = false;
+  }
   context->flags = 0;
   context->cache_preference = 0;
   context->peers = 0;
@@ -178,7 +181,7 @@ static void end_peerings(const Context *context) {
 
 void context_fail(Context *context, Status status) {
   Status none = STATUS_OK;
-  atomic_compare_exchange_strong(&context->failure, &none, status);
+  if (atomic_compare_exchange_strong(&context->failure, &none, status)) watchdog_rouse();
 }
 
 void context_recover(Context *context) {

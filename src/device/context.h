@@ -25,10 +25,11 @@ typedef struct Context {
   _Atomic uint64_t id; // No other context has had it, nor this one before its last reset.
   atomic_bool active, held_by_runtime;
   _Atomic uint64_t limits[LIMIT_COUNT];
-  atomic_uint flags, cache_preference; // The API's.
-  atomic_uint peers;                   // A bit for each device whose memory it has asked to reach.
-  _Atomic Status failure;              // Sticky: queued work is dropped and new work refused.
-  atomic_bool failure_seen;            // A call has returned it. Until then the program cannot know of it.
+  atomic_bool limits_used[LIMIT_COUNT]; // A kernel has relied on it, so it can no longer change.
+  atomic_uint flags, cache_preference;  // The API's.
+  atomic_uint peers;                    // A bit for each device whose memory it has asked to reach.
+  _Atomic Status failure;               // Sticky: queued work is dropped and new work refused.
+  atomic_bool failure_seen;             // A call has returned it. Until then the program cannot know of it.
 } Context;
 
 // `ordinal` is below `device.count`. A primary context is never destroyed.

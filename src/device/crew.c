@@ -6,6 +6,7 @@
 #include "base/bits.h"
 #include "device/callbacks.h"
 #include "device/device.h"
+#include "device/engine.h"
 #include "device/idle.h"
 #include "device/interrupt.h"
 #include "device/metering.h"
@@ -51,7 +52,18 @@ static void invite(Stream *stream, uint64_t workers) {
   idle_wake(min_u64(workers, MAX_WORKERS));
 }
 
+void crew_time_kernel(Stream *stream) {
+  if (stream->running) return;
+  stream->last_serial = stream->last_serial % UINT32_MAX + 1;
+  atomic_store_explicit(&stream->running, stream->last_serial, memory_order_release);
+}
+
 static void open_up(Stream *stream, const Operation *operation) {
+  if (operation->kind == OPERATION_KERNEL) {
+    const Launch *launch = &operation->kernel.launch;
+    variant_foresee(operation->kernel.variant, launch->parameters, launch->parameter_bytes, operation->units);
+    crew_time_kernel(stream);
+  }
   if (stats_of(operation)) stream->began = host_nanoseconds();
   atomic_store_explicit(&stream->next_unit, 0, memory_order_relaxed);
   atomic_store_explicit(&stream->returned_count, 0, memory_order_relaxed); // A failure may have left some.
@@ -139,6 +151,15 @@ bool crew_leave(Stream *stream) {
   return true;
 }
 
+static bool take_sequel(Stream *stream, Operation *operation) {
+  while (stream->sequel) {
+    Sequel *outer = stream->sequel->outer;
+    if (stream->sequel->next(stream->sequel, stream, operation)) return true;
+    stream->sequel = outer;
+  }
+  return false;
+}
+
 void crew_complete(Stream *stream) {
   Operation *operation = crew_operation(stream);
   if (interruption_is_wanted && operation->kind == OPERATION_KERNEL) interrupt_note_kernel(stream, &operation->kernel);
@@ -148,12 +169,13 @@ void crew_complete(Stream *stream) {
   if (operation->kind == OPERATION_ROUTINE) routine_release(&operation->routine);
   if (stats_of(operation)) stats_add_launch(stats_of(operation), host_nanoseconds() - stream->began);
   output_finish(&stream->output);
-  if (stream->failure) context_fail(stream->context, atomic_exchange(&stream->failure, STATUS_OK));
-  while (stream->sequel) {
-    Sequel *outer = stream->sequel->outer;
-    if (stream->sequel->next(stream->sequel, stream, operation)) return;
-    stream->sequel = outer;
+  if (stream->failure) {
+    context_fail(stream->context, stream->failure);
+    stream->failure = STATUS_OK;
   }
+  bool goes_on = take_sequel(stream, operation);
+  if (!goes_on || !stream->sequel->is_part_of_kernel) atomic_store_explicit(&stream->running, 0, memory_order_release);
+  if (goes_on) return;
   if (tool) tool->reach(stream, stream);
   if (meter) clocks_reach(stream, stream);
   crew_count_completion(stream);

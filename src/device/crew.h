@@ -15,6 +15,9 @@ CrewRole crew_enter(Stream *stream);
 // it first gives the host a moment to queue more.
 Operation *crew_begin(Stream *stream, bool linger);
 
+// For the leader: starts the watchdog's clock, unless that runs already for this kernel or its parent.
+void crew_time_kernel(Stream *stream);
+
 // For members.
 static inline Operation *crew_operation(const Stream *stream) {
   return &stream->queue[stream->completed % STREAM_CAPACITY];

@@ -12,7 +12,9 @@
 #include "device/compiler.h"
 #include "device/device.h"
 #include "device/memory.h"
+#include "device/metering.h"
 #include "device/tool.h"
+#include "device/watchdog.h"
 #include "interp/interp.h"
 #include "native/native.h"
 
@@ -53,7 +55,7 @@ struct Variant {
   Variant *next_queued;
   _Atomic uint64_t load_deadline;
   _Atomic uint64_t interpreted_nanoseconds; // In this run and earlier ones.
-  atomic_uint launches;
+  atomic_uint launches, foreseen;
   atomic_bool has_slow_blocks;
 };
 
@@ -79,6 +81,7 @@ static JitRequest request_for(const Variant *variant) {
                       .cpu = device.settings.cpu,
                       .output = JIT_OBJECT,
                       .count_slow_paths = device.settings.stats,
+                      .notes_places = device.settings.timeout > 0 || device.is_prompt,
                       .threads = device.settings.threads};
 }
 
@@ -190,7 +193,7 @@ static void begin_cold(Variant *variant) {
   VEC_EACH (function, &variant->code->ir->functions)
     variant->expected_nanoseconds += (uint64_t)function->inst_count * COMPILE_NANOSECONDS_PER_OPERATION;
   variant->interpreted_nanoseconds = variant->earlier_nanoseconds = code_cache_debt(variant->key);
-  if (variant->earlier_nanoseconds) variant->launches = REPEATED_LAUNCHES;
+  if (variant->earlier_nanoseconds) variant->launches = variant->foreseen = REPEATED_LAUNCHES;
 }
 
 // `cached` is the variant's code, if it has any yet.
@@ -259,6 +262,7 @@ void engine_destroy(KernelCode *code) {
   }
   if (code->interpreted) code->interpreted->destroy(code->interpreted);
   if (code->ir) ir_module_destroy(code->ir);
+  metering_destroy(code->measurable);
 }
 
 const char *variant_name(const Variant *variant) { return ir_kernel(variant->code->ir)->name; }
@@ -280,8 +284,9 @@ static uint64_t reachable_bytes(const uint8_t *parameters, size_t size) {
 
 // A block cannot change engines, so one that loops over much of a large buffer must not start in the interpreter.
 void variant_foresee(Variant *variant, const uint8_t *parameters, size_t size, uint64_t blocks) {
-  if (variant->stage != STAGE_COLD || variant->launches >= REPEATED_LAUNCHES ||
-      !ir_kernel(variant->code->ir)->loops.count || reachable_bytes(parameters, size) / blocks < LONG_BLOCK_BYTES)
+  if (variant->stage != STAGE_COLD || variant->foreseen >= REPEATED_LAUNCHES) return;
+  variant->foreseen++;
+  if (!ir_kernel(variant->code->ir)->loops.count || reachable_bytes(parameters, size) / blocks < LONG_BLOCK_BYTES)
     return;
   variant->interpreted_nanoseconds += variant->expected_nanoseconds / HOT_FRACTION;
   variant->has_slow_blocks = true;
@@ -297,10 +302,16 @@ static bool is_worth_waiting_for(const Variant *variant) {
           variant->interpreted_nanoseconds >= variant->expected_nanoseconds / AWAITED_FRACTION);
 }
 
+static void await_code(const Variant *variant) {
+  watchdog_pause();
+  while (is_worth_waiting_for(variant)) usleep(POLL_MICROSECONDS);
+  watchdog_resume();
+}
+
 const Program *variant_program(Variant *variant, bool *warming_up) {
   if (variant->stage != STAGE_SETTLED) {
     queue_if_hot(variant);
-    while (is_worth_waiting_for(variant)) usleep(POLL_MICROSECONDS);
+    if (is_worth_waiting_for(variant)) await_code(variant);
   }
   *warming_up = variant->stage != STAGE_SETTLED;
   const Program *compiled = variant->compiled;

@@ -6,18 +6,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "device/host.h"
+#include "device/interrupt.h"
+#include "device/stop_signals.h"
 #include "device/tool.h"
-#include "exec/interruption.h"
 
 enum { HANDLER_STACK_BYTES = 256 << 10 };
 
-// glibc's own sigaction, under the name that nobody interposes.
-int __sigaction(int number, const struct sigaction *action, struct sigaction *previous);
-
 typedef struct Guard {
   sigjmp_buf unwind;
-  const Program *program;
+  Seat *const *seat;
   void **address;
 } Guard;
 
@@ -92,8 +91,10 @@ void faults_signal(pid_t thread) {
 }
 
 static void stop_if_safe(const void *context) {
-  const Program *program = guard && interruption_is_wanted ? guard->program : NULL;
-  if (program && (uintptr_t)host_counter(context) - (uintptr_t)program->code < program->code_bytes)
+  const Seat *seat = guard && guard->seat ? *guard->seat : NULL;
+  if (!seat || !interrupt_applies(seat->stream)) return;
+  const Program *program = seat->launch.program;
+  if ((uintptr_t)host_counter(context) - (uintptr_t)program->code < program->code_bytes)
     siglongjmp(guard->unwind, ENDED_BY_SIGNAL);
 }
 
@@ -138,7 +139,7 @@ void faults_claim_signals(void) {
   if (!atomic_flag_test_and_set(&checked)) check_interposition();
 }
 
-void faults_note_handler(int number, sighandler_t handler) {
+static void note_handler(int number, sighandler_t handler) {
   if (number != SIGSEGV && number != SIGBUS && handler != SIG_DFL && handler != SIG_IGN) has_other_handlers = true;
 }
 
@@ -148,9 +149,16 @@ bool faults_can_guard_caller(void) {
          !sigismember(&mask, SIGSEGV) && !sigismember(&mask, SIGBUS);
 }
 
+static int pass_on_sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
+  if (__sigaction(number, action, previous)) return -1;
+  sighandler_t believed = stop_signals_review(number, previous ? previous->sa_handler : SIG_DFL);
+  if (previous) previous->sa_handler = believed;
+  return 0;
+}
+
 int faults_sigaction(int number, const struct sigaction *action, struct sigaction *previous) {
-  if (action) faults_note_handler(number, action->sa_handler);
-  if (number != SIGSEGV && number != SIGBUS) return __sigaction(number, action, previous);
+  if (action) note_handler(number, action->sa_handler);
+  if (number != SIGSEGV && number != SIGBUS) return pass_on_sigaction(number, action, previous);
   struct sigaction wanted = action ? *action : (struct sigaction){0}, found = {0};
   sigset_t mask;
   int result = 0;
@@ -166,14 +174,21 @@ int faults_sigaction(int number, const struct sigaction *action, struct sigactio
   return result;
 }
 
-bool faults_adopt_thread(void) {
-  void *stack = mmap(NULL, HANDLER_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return stack != MAP_FAILED && !sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = HANDLER_STACK_BYTES}, NULL);
+// `ssignal` is glibc's `signal`, which remembers `siginterrupt`, under a name that is not interposed.
+sighandler_t faults_bsd_signal(int number, sighandler_t handler) {
+  note_handler(number, handler);
+  return stop_signals_review(number, ssignal(number, handler));
 }
 
-Ending faults_guard(void (*work)(void *), void *argument, const Program *program, void **address) {
+void faults_adopt_thread(void) {
+  void *stack = mmap(NULL, HANDLER_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (stack == MAP_FAILED || sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = HANDLER_STACK_BYTES}, NULL))
+    log_message("there is no memory for a signal stack, so a kernel that overflows its stack will crash the program");
+}
+
+Ending faults_guard(void (*work)(void *), void *argument, Seat *const *seat, void **address) {
   Guard here;
-  here.program = program;
+  here.seat = seat;
   here.address = address;
   switch (sigsetjmp(here.unwind, 0)) {
   case ENDED_BY_ACCESS: guard = NULL; return ENDED_BY_ACCESS;

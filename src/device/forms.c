@@ -42,7 +42,10 @@ static KernelForm *find_or_lower(Kernel *kernel) {
                        .lender_count = lender_count,
                        .older = kernel->forms};
   form->lowering_failure = build_run((Build){lower_step, .kernel = kernel, .form = form, .kernel_name = kernel->name});
-  return kernel->forms = form;
+  if (form->lowering_failure != STATUS_NO_MEMORY) return kernel->forms = form;
+  engine_destroy(&form->code); // There may be memory next time.
+  free(form);
+  return NULL;
 }
 
 Status kernel_form(Kernel *kernel, KernelForm **form) {
@@ -81,9 +84,11 @@ static bool specialise_step(Build *build, Error *error) {
 static Status add_variant(Build build, Variant **variant) {
   KernelForm *form = build.form;
   LOCK_UNTIL_RETURN(&modules_building);
-  if (!form->code_failure && !engine_find(&form->code, build.specialisation)) form->code_failure = build_run(build);
+  Status status = form->code_failure;
+  if (!status && !engine_find(&form->code, build.specialisation)) status = build_run(build);
+  if (status != STATUS_NO_MEMORY) form->code_failure = status;
   *variant = engine_find(&form->code, build.specialisation);
-  return *variant ? STATUS_OK : form->code_failure;
+  return *variant ? STATUS_OK : status;
 }
 
 Status kernel_specialise(Kernel *kernel, KernelForm *form, JitSpecialisation specialisation, Variant **variant) {

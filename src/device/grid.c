@@ -186,7 +186,6 @@ Status grid_launch(Kernel *kernel, const GridShape *shape, void *const *argument
     return STATUS_NO_MEMORY;
   }
   if (arguments) grid_pack(kernel, arguments, parameters);
-  variant_foresee(run.variant, parameters, kernel->entry->parameter_bytes, count_blocks(shape->grid_size));
   stream_submit(stream);
   return STATUS_OK;
 }

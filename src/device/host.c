@@ -100,7 +100,7 @@ uint32_t host_cores(uint32_t sharers) {
 }
 
 uint64_t host_memory_bytes(void) {
-  return min_u64((uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES, cgroup_limit("memory", memory_in));
+  return min_u64((uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cgroup_limit("memory", memory_in));
 }
 
 static uint64_t read_clock(clockid_t clock) {
@@ -124,6 +124,16 @@ uint32_t host_program_threads(void) {
   }
   closedir(tasks);
   return count;
+}
+
+// The main thread stays as a zombie. Its state follows its name, which may hold anything.
+bool host_program_has_ended(void) {
+  char line[128] = "";
+  FILE *file = fopen("/proc/self/stat", "re");
+  if (!file) return false;
+  const char *name_end = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+  fclose(file);
+  return name_end && !strncmp(name_end, ") Z", 3) && host_program_threads() == 1;
 }
 
 uint64_t host_nanoseconds(void) { return read_clock(CLOCK_MONOTONIC); }
@@ -156,7 +166,7 @@ typedef struct FileSearch {
 static int search_file(struct dl_phdr_info *file, size_t size, void *argument) {
   (void)size;
   FileSearch *search = argument;
-  for (const Elf64_Phdr *segment = file->dlpi_phdr; segment < file->dlpi_phdr + file->dlpi_phnum; segment++) {
+  for (const ElfW(Phdr) *segment = file->dlpi_phdr; segment < file->dlpi_phdr + file->dlpi_phnum; segment++) {
     if (segment->p_type != PT_LOAD || search->address - file->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
       continue;
     if (*file->dlpi_name) search->name = file->dlpi_name;
@@ -172,7 +182,7 @@ const char *host_file_at(const void *address) {
 }
 
 bool host_lacks_memory(const void *start, size_t size, bool writes) {
-  size_t lead = (uintptr_t)start % PAGE_BYTES;
+  size_t lead = (uintptr_t)start % getpagesize();
   int advice = writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ;
   // An empty range fails only if the advice is unknown.
   return madvise((void *)((uintptr_t)start - lead), lead + size, advice) && !madvise(NULL, 0, advice);
@@ -205,26 +215,6 @@ bool host_call_on_stack(size_t stack_bytes, void *(*work)(void *), void *argumen
   pthread_t thread;
   return host_start_thread(&thread, stack_bytes, work, argument) && !pthread_join(thread, NULL);
 }
-
-__asm__(".pushsection .text\n"
-        ".globl host_switch_stack\n"
-        ".hidden host_switch_stack\n"
-        ".type host_switch_stack, @function\n"
-        "host_switch_stack:\n"
-        "  .cfi_startproc\n"
-        "  push %rbp\n"
-        "  .cfi_def_cfa_offset 16\n"
-        "  .cfi_offset %rbp, -16\n"
-        "  mov %rsp, %rbp\n"
-        "  .cfi_def_cfa_register %rbp\n"
-        "  mov %rdx, %rsp\n"
-        "  call *%rsi\n"
-        "  leave\n"
-        "  .cfi_def_cfa %rsp, 8\n"
-        "  ret\n"
-        "  .cfi_endproc\n"
-        ".size host_switch_stack, . - host_switch_stack\n"
-        ".popsection");
 
 void host_sleep(atomic_uint *word, unsigned seen) { syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0); }
 

@@ -1,13 +1,12 @@
-// What the device needs from Linux and x86-64: limits, clocks, threads and sleeping.
+// What the device needs from Linux: limits, clocks, threads and sleeping.
 #pragma once
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <ucontext.h>
 
-enum { CACHE_LINE_BYTES = 64, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+enum { CACHE_LINE_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
 // The cores and the memory that this process may use, within its affinity mask and its cgroup's limits.
 // `sharers` processes, this among them, divide the cores.
@@ -19,6 +18,9 @@ bool host_lacks_memory(const void *start, size_t size, bool writes);
 
 // How many of the process's threads are the program's own. Ours have names that start with "heddle-". 0 if unknown.
 uint32_t host_program_threads(void);
+
+// Whether the main thread has left with `pthread_exit`, and only our threads remain.
+bool host_program_has_ended(void);
 
 uint64_t host_nanoseconds(void);
 
@@ -38,20 +40,27 @@ bool host_start_thread(pthread_t *thread, size_t stack_bytes, void *(*run)(void 
 // Runs `work` on a thread with a stack of the given size, and waits for it.
 bool host_call_on_stack(size_t stack_bytes, void *(*work)(void *), void *argument);
 
-// Calls `work(argument)` on this thread, with a stack that ends at `top`.
+// Calls `work(argument)` on this thread, with a stack that ends at `top`. Each processor needs its own.
 void host_switch_stack(void *argument, void (*work)(void *), void *top);
 
 // Sleeps until `host_wake`, unless `*word` already differs from `seen`. It may also return for no reason.
 void host_sleep(atomic_uint *word, unsigned seen);
 void host_wake(atomic_uint *word, int sleepers);
 
-// A clock that is cheaper to read, and ticks a few times in a nanosecond.
-static inline uint64_t host_ticks(void) { return __builtin_ia32_rdtsc(); }
+#if defined(__x86_64__)
+#include "device/x86_64.h"
+#else
+enum { PAGE_BYTES = 64 << 10 }; // A multiple of any usual page.
 
-// The instruction that a signal's context was at.
-static inline char *host_counter(const void *context) {
-  return (char *)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-}
+// A clock that is cheap to read, and ticks a few times in a nanosecond.
+static inline uint64_t host_ticks(void) { return 3 * host_nanoseconds(); }
 
 // One turn of a spinning loop.
-static inline void host_relax(void) { __builtin_ia32_pause(); }
+static inline void host_relax(void) {}
+
+// The instruction that a signal's context was at. While that is unknown, only the interpreter is sure to be stopped.
+static inline char *host_counter(const void *context) {
+  (void)context;
+  return NULL;
+}
+#endif

@@ -54,6 +54,11 @@ bool metering_prepare(const Kernel *kernel, KernelCode *code, Error *error) {
   return measurable->program;
 }
 
+void metering_destroy(Measurable *measurable) {
+  if (measurable && measurable->ir) ir_module_destroy(measurable->ir);
+  free(measurable);
+}
+
 static uint64_t bytes_of(const Transfer *transfer) { return transfer->width * transfer->height * transfer->depth; }
 
 static void note_unmeasured(void) {
@@ -125,7 +130,7 @@ bool metering_begin(Stream *stream, const Operation *operation) {
 static void end_kernel(Stream *stream) {
   Metered *metered = &current.metered;
   if (current.has_begun) {
-    uint64_t nanoseconds = meter->end(metered, stream->failure || stream->context->failure);
+    uint64_t nanoseconds = meter->end(metered, stream_has_failed(stream));
     clocks_spend(stream, (Demand){.blocks = metered->blocks}, metered->start, nanoseconds);
   }
   free(current.taken);
@@ -137,7 +142,7 @@ static void end_kernel(Stream *stream) {
 static bool is_on_device(MemoryKind kind) { return kind & (MEMORY_DEVICE_ONLY | MEMORY_ANY_MANAGED); }
 
 static void end_transfer(Stream *stream, const Transfer *transfer) {
-  if (stream->failure || stream->context->failure) return;
+  if (stream_has_failed(stream)) return;
   if (atomic_exchange(&is_busy, true)) {
     note_unmeasured();
     return;
@@ -160,7 +165,7 @@ static void end_transfer(Stream *stream, const Transfer *transfer) {
 }
 
 static void end_routine(const Stream *stream, const Routine *routine) {
-  if (stream->failure || stream->context->failure) return;
+  if (stream_has_failed(stream)) return;
   latest_routine = routine->name;
   meter->called(&(MeteredRoutine){routine->name, stream->context->ordinal, stream->clock.number, stream->clock.now});
 }

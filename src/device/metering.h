@@ -29,6 +29,9 @@ bool metering_start(Error *error);
 // Gives the code, which has been lowered and optimised, its `measurable`. Needs a large stack.
 bool metering_prepare(const Kernel *kernel, KernelCode *code, Error *error);
 
+// For code that has never run, since a meter keeps the rest for ever. It may be NULL.
+void metering_destroy(Measurable *measurable);
+
 // For the leader of a stream, around each operation. The first returns false if it has given up the lead, and is then
 // called again for the same operation unless that is complete.
 bool metering_begin(Stream *stream, const Operation *operation);

@@ -119,4 +119,5 @@ typedef struct Sequel {
   // and is then not called again. It is called after a failure too, so that it can free itself.
   bool (*next)(struct Sequel *sequel, Stream *stream, Operation *operation);
   struct Sequel *outer;
+  bool is_part_of_kernel; // Its time counts towards that of the kernel that it follows.
 } Sequel;

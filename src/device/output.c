@@ -89,8 +89,12 @@ void output_finish(Output *output) {
 }
 
 void output_flush(void) {
-  if (!finished_bytes) return;
+  // A write may block for long, and a signal handler that then calls `exit` comes here again.
+  static _Thread_local volatile bool is_flushing;
+  if (!finished_bytes || is_flushing) return;
+  is_flushing = true;
   pthread_mutex_lock(&lock);
   write_finished();
   pthread_mutex_unlock(&lock);
+  is_flushing = false;
 }

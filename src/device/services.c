@@ -14,23 +14,28 @@
 #include "device/metering.h"
 #include "device/stream.h"
 #include "device/tool.h"
+#include "ir/place.h"
 
-static bool fail_launch(const Seat *seat, Status status) {
-  Status none = STATUS_OK;
-  return atomic_compare_exchange_strong(&seat->stream->failure, &none, status);
-}
-
-SourceLine services_line_of(const Block *block) {
+ShortText services_line_of(const Block *block) {
   const Program *program = block ? block->launch->program : NULL;
-  const IrPlace *place = program && program->locate ? program->locate(block) : NULL;
-  SourceLine line = {""};
-  if (place) snprintf(line.text, sizeof line.text, " at %s:%u", name_of_file(place->file), place->line);
+  const IrPlace *place = program && program->locate ? ir_users_place(program->locate(block)) : NULL;
+  ShortText line = {""};
+  if (place && place->file) snprintf(line.text, sizeof line.text, " at %s:%u", name_of_file(place->file), place->line);
+  else if (place) snprintf(line.text, sizeof line.text, " at PTX line %u", place->ptx_line);
   return line;
 }
 
-// Only a prompt says the line, which the other engine would not know.
+ShortText services_thread_name(const Block *block, uint32_t thread) {
+  const uint32_t *size = block->launch->block_size;
+  ShortText name;
+  snprintf(name.text, sizeof name.text, "thread (%u,%u,%u)", thread % size[0], thread / size[0] % size[1],
+           thread / size[0] / size[1]);
+  return name;
+}
+
+// Only a prompt says the line, and only under the interpreter, since compiled code knows no more than its loop.
 void services_report(const Seat *seat, Status status, const char *format, ...) {
-  if (!fail_launch(seat, status)) return;
+  if (!stream_fail(seat->stream, status)) return;
   char text[512];
   va_list values;
   va_start(values, format);
@@ -39,7 +44,8 @@ void services_report(const Seat *seat, Status status, const char *format, ...) {
   if (tool && tool->explains(&seat->block, status == STATUS_ILLEGAL_ADDRESS, text)) return;
   const uint32_t *index = seat->block.index;
   log_message("kernel %s%s, block (%u,%u,%u): %s", readable_name(variant_name(seat->run->variant)).text,
-              services_line_of(device.is_prompt ? &seat->block : NULL).text, index[0], index[1], index[2], text);
+              services_line_of(device.is_prompt && !seat->launch.program->form ? &seat->block : NULL).text, index[0],
+              index[1], index[2], text);
 }
 
 void services_report_access(const Seat *seat, const void *address) {
@@ -55,17 +61,24 @@ static void queue_text(Block *block, uint32_t thread, bool is_error, const char 
     services_report(seat, STATUS_NO_MEMORY, "there is no memory left for its output");
 }
 
+static void use_limit(const Seat *seat, Limit limit) {
+  atomic_bool *is_used = &seat->stream->context->limits_used[limit];
+  if (!*is_used) *is_used = true;
+}
+
 static void print(Block *block, uint32_t thread, const char *text, size_t size) {
+  use_limit((Seat *)block, LIMIT_PRINTF);
   queue_text(block, thread, false, text, size);
 }
 
 static void assertion(Block *block, uint32_t thread, const char *text, size_t size) {
   queue_text(block, thread, true, text, size);
-  fail_launch((Seat *)block, STATUS_ASSERTION);
+  stream_fail(((Seat *)block)->stream, STATUS_ASSERTION);
 }
 
 // What is aligned beyond the heap's own alignment lies inside a larger object.
 uint64_t services_allocate(const Seat *seat, uint64_t size, uint64_t alignment) {
+  use_limit(seat, LIMIT_HEAP);
   uint64_t padding = alignment > HEAP_ALIGNMENT ? alignment - HEAP_ALIGNMENT : 0, padded;
   if (!is_power_of_two(alignment) || alignment > UINT32_MAX ||
       __builtin_add_overflow(max_u64(size, 1), padding, &padded))
@@ -116,11 +129,11 @@ static void fault(Block *block, Fault fault, uint32_t thread) {
       [FAULT_SURFACE_BOUNDS] = {STATUS_ILLEGAL_ADDRESS, "reached outside a surface; its x counts bytes, not elements"},
       [FAULT_PARTIAL_WARP] = {STATUS_ILLEGAL_INSTRUCTION, "ran a matrix operation without all 32 threads of its warp"},
   };
-  const uint32_t *size = block->launch->block_size;
-  if (fault == FAULT_INTERRUPTED) interrupt_note_block((Seat *)block);
-  else
-    services_report((Seat *)block, faults[fault].status, "thread (%u,%u,%u) %s", thread % size[0],
-                    thread / size[0] % size[1], thread / size[0] / size[1], faults[fault].text);
+  const Seat *seat = (Seat *)block;
+  if (fault != FAULT_INTERRUPTED)
+    services_report(seat, faults[fault].status, "%s %s", services_thread_name(block, thread).text, faults[fault].text);
+  else if (interrupt_applies(seat->stream)) interrupt_note_block(seat, thread);
+  else return;
   faults_unwind();
 }
 

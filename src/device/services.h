@@ -19,8 +19,12 @@ bool services_release(uint64_t address);
 void services_report(const Seat *seat, Status status, const char *format, ...) PRINTF_LIKE(3);
 void services_report_access(const Seat *seat, const void *address);
 
-// " at FILE:LINE" for where the block was, or nothing if that is unknown or the block is NULL.
-typedef struct SourceLine {
+typedef struct ShortText {
   char text[512];
-} SourceLine;
-SourceLine services_line_of(const Block *block);
+} ShortText;
+
+// " at FILE:LINE" or " at PTX line N" for where the block was, or nothing if that is unknown or the block is NULL.
+ShortText services_line_of(const Block *block);
+
+// "thread (X,Y,Z)", from a rank.
+ShortText services_thread_name(const Block *block, uint32_t thread);

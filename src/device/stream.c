@@ -4,10 +4,13 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
+#include "base/lock.h"
 #include "device/capture.h"
 #include "device/crew.h"
 #include "device/device.h"
+#include "device/ending.h"
 #include "device/idle.h"
+#include "device/stop_signals.h"
 #include "device/tool.h"
 #include "device/worker.h"
 
@@ -22,6 +25,13 @@ bool stream_is_idle(const Stream *stream) {
   return stream->completed >= submitted;
 }
 
+bool stream_fail(Stream *stream, Status status) {
+  Status none = STATUS_OK;
+  if (!atomic_compare_exchange_strong(&stream->failure, &none, status)) return false;
+  watchdog_rouse();
+  return true;
+}
+
 // A stream that is used again follows its earlier self, which would hide from a tool that the two are unordered.
 static bool is_reusable(const Handled *object) {
   Stream *stream = (Stream *)object;
@@ -30,7 +40,6 @@ static bool is_reusable(const Handled *object) {
 
 HandleTable streams = {.lock = PTHREAD_MUTEX_INITIALIZER, .object_bytes = sizeof(Stream), .reusable = is_reusable};
 
-static Status started;
 static pthread_key_t thread_streams;
 static atomic_uint stream_numbers;
 
@@ -73,16 +82,28 @@ static void destroy_thread_streams(void *handles) {
   free(handles);
 }
 
-static void start(void) {
-  started = pthread_key_create(&thread_streams, destroy_thread_streams) ? STATUS_NO_MEMORY : workers_start();
+// What the system refuses once, it may allow later.
+static Status start_threads(void) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static bool has_key, has_started;
+  LOCK_UNTIL_RETURN(&lock);
+  if (has_started) return STATUS_OK;
+  if (!has_key) {
+    if (pthread_key_create(&thread_streams, destroy_thread_streams)) return STATUS_NO_MEMORY;
+    has_key = true;
+    ending_discount_threads();
+    stop_signals_claim();
+  }
+  TRY(workers_start());
+  TRY(watchdog_start());
+  has_started = true;
+  return STATUS_OK;
 }
 
 Status stream_legacy(Stream **stream) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   Context *context = context_current();
   if ((*stream = context->legacy)) return STATUS_OK;
-  pthread_once(&once, start);
-  TRY(started);
+  TRY(start_threads());
   Stream *made;
   TRY(create(false, &made));
   if (atomic_compare_exchange_strong(&context->legacy, stream, made)) *stream = made;
@@ -155,17 +176,37 @@ static void synchronise(Milestone milestone) {
   if (meter) clocks_learn(milestone);
 }
 
-static Operation *next_entry(Stream *stream, OperationKind kind) {
+// The caller holds the lock.
+static bool is_full(Stream *stream) {
   uint64_t submitted = atomic_load_explicit(&stream->submitted, memory_order_relaxed);
-  if (submitted - stream->known_completed == STREAM_CAPACITY) {
-    // Waiting for a batch of entries saves waiting again for each.
-    if (submitted - stream->completed == STREAM_CAPACITY)
-      wait_for((Milestone){stream, submitted - STREAM_CAPACITY + STREAM_CAPACITY / 8});
-    stream->known_completed = stream->completed;
-  }
-  Operation *operation = &stream->queue[submitted % STREAM_CAPACITY];
+  if (submitted - stream->known_completed < STREAM_CAPACITY) return false;
+  stream->known_completed = stream->completed;
+  return submitted - stream->known_completed == STREAM_CAPACITY;
+}
+
+// Waiting for a batch of entries saves waiting again for each.
+static Milestone room_in(Stream *stream) {
+  return (Milestone){stream, stream->submitted - STREAM_CAPACITY + STREAM_CAPACITY / 8};
+}
+
+static Operation *next_entry(Stream *stream, OperationKind kind) {
+  while (is_full(stream)) wait_for(room_in(stream));
+  Operation *operation =
+      &stream->queue[atomic_load_explicit(&stream->submitted, memory_order_relaxed) % STREAM_CAPACITY];
   operation->kind = kind;
   return operation;
+}
+
+// A thread waits for room without the lock. Another may need that to query the stream or to make one, and so may this
+// thread's own signal handler.
+static void lock_with_room(Stream *stream) {
+  pthread_mutex_lock(&stream->lock);
+  while (is_full(stream)) {
+    Milestone room = room_in(stream);
+    pthread_mutex_unlock(&stream->lock);
+    wait_for(room);
+    pthread_mutex_lock(&stream->lock);
+  }
 }
 
 static void stamp_entry(Operation *operation) {
@@ -197,9 +238,9 @@ static void await_all_of(Stream *stream, Stream *other, uint64_t *awaited) {
   if (tool || !milestone_is_past(end)) publish_wait(stream, end);
 }
 
-static void lock_and_order(Stream *stream) {
+// The caller holds the lock.
+static void order(Stream *stream) {
   Stream *legacy = stream->context->legacy;
-  pthread_mutex_lock(&stream->lock);
   if (stream->blocking) await_all_of(stream, legacy, &stream->legacy_awaited);
   if (stream != legacy) return;
   for (uint32_t i = 0, count = streams.count; i < count; i++) {
@@ -209,7 +250,8 @@ static void lock_and_order(Stream *stream) {
 }
 
 Operation *stream_append(Stream *stream, OperationKind kind) {
-  lock_and_order(stream);
+  lock_with_room(stream);
+  order(stream);
   return next_entry(stream, kind);
 }
 
@@ -228,13 +270,15 @@ void stream_call(Stream *stream, OperationKind kind, Call call) {
 
 void stream_await(Stream *stream, Milestone milestone) {
   if (tool ? !milestone.count : milestone_is_past(milestone)) return;
-  lock_and_order(stream);
+  lock_with_room(stream);
+  order(stream);
   publish_wait(stream, milestone);
   pthread_mutex_unlock(&stream->lock);
 }
 
 Milestone stream_end(Stream *stream) {
-  lock_and_order(stream);
+  pthread_mutex_lock(&stream->lock);
+  order(stream);
   Milestone end = {stream, stream->submitted};
   pthread_mutex_unlock(&stream->lock);
   return end;

@@ -6,6 +6,7 @@
 #include "device/operation.h"
 #include "device/output.h"
 #include "device/turns.h"
+#include "device/watchdog.h"
 
 // As on a GPU, a thread that gets this far ahead of a stream waits.
 enum { STREAM_CAPACITY = 1024 };
@@ -42,7 +43,8 @@ struct Stream {
   _Atomic uint64_t stalled_until;
 
   _Alignas(CACHE_LINE_BYTES) _Atomic Status failure; // Of the running operation.
-  atomic_uint interruption;                          // The last that has been reported here.
+  atomic_uint running; // The serial of the running kernel, which its children share, or 0.
+  uint32_t last_serial;
   Sequel *sequel;
   Output output;
   uint64_t began; // When it did, if it is a kernel with statistics.
@@ -52,6 +54,10 @@ struct Stream {
   uint64_t returned_first;
   pthread_mutex_t returned_lock;
   Stream *next_held; // By the thread that runs callbacks, or the one that watches words.
+
+  Vigil vigil;
+  atomic_uint blamed; // A kernel's serial. See interrupt.h.
+  _Atomic(const struct StopReason *) reason;
 
   _Atomic(void *) watched; // A tool's.
   Hints hints;
@@ -69,6 +75,12 @@ static inline Stream *stream_at(uint32_t index) { return (Stream *)streams.objec
 static inline bool milestone_reached(Milestone milestone) {
   return !milestone.stream || milestone.stream->completed >= milestone.count;
 }
+
+// For a stream that has work.
+static inline bool stream_has_failed(const Stream *stream) { return stream->failure || stream->context->failure; }
+
+// Fails the running operation, and its context when it ends. Returns false if it had failed already.
+bool stream_fail(Stream *stream, Status status);
 
 // Whether it can make no difference to later work. Under a meter, that takes the host's clock to have passed it too.
 static inline bool milestone_is_past(Milestone milestone) {

@@ -1,11 +1,14 @@
 #include "device/tally.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/lock.h"
 
 enum { VERSION = 0x48457601, FILE_BYTES = MAX_HANDLES * sizeof(Tally) };
 
@@ -23,23 +26,27 @@ static Tally *map(int descriptor) {
   return start == MAP_FAILED ? NULL : start;
 }
 
-static void make_file(void) {
+// For just after a call has failed.
+static Status failure_or(Status otherwise) { return errno == ENOMEM ? STATUS_NO_MEMORY : otherwise; }
+
+static Status make_file(void) {
   struct stat file;
   int descriptor = memfd_create("heddle-events", MFD_CLOEXEC);
-  if (descriptor < 0) return;
-  if (!ftruncate(descriptor, FILE_BYTES) && !fstat(descriptor, &file) && (own.tallies = map(descriptor)))
-    own.name = (TallyName){.version = VERSION, .process = getpid(), .descriptor = descriptor, .inode = file.st_ino};
-  else close(descriptor);
+  if (descriptor < 0) return failure_or(STATUS_SYSTEM);
+  if (ftruncate(descriptor, FILE_BYTES) || fstat(descriptor, &file) || !(own.tallies = map(descriptor))) {
+    Status status = failure_or(STATUS_SYSTEM);
+    close(descriptor);
+    return status;
+  }
+  own.name = (TallyName){.version = VERSION, .process = getpid(), .descriptor = descriptor, .inode = file.st_ino};
+  return STATUS_OK;
 }
 
 Status tally_own(uint32_t index, Tally **tally, TallyName *name) {
-  pthread_mutex_lock(&lock);
-  if (!own.tallies) make_file();
-  Mapping mapping = own;
-  pthread_mutex_unlock(&lock);
-  if (!mapping.tallies) return STATUS_SYSTEM;
-  *tally = &mapping.tallies[index];
-  *name = mapping.name;
+  LOCK_UNTIL_RETURN(&lock);
+  if (!own.tallies) TRY(make_file());
+  *tally = &own.tallies[index];
+  *name = own.name;
   name->index = index;
   return STATUS_OK;
 }
@@ -48,34 +55,42 @@ static bool is_named(const struct stat *file, const TallyName *name) {
   return S_ISREG(file->st_mode) && file->st_ino == name->inode && file->st_size == FILE_BYTES;
 }
 
-static Tally *find_file(const TallyName *name) {
-  for (const Mapping *known = others; known; known = known->next)
-    if (known->name.process == name->process && known->name.inode == name->inode) return known->tallies;
+static Status map_other(const TallyName *name, Tally **tallies) {
   char path[64];
   struct stat file;
   snprintf(path, sizeof path, "/proc/%d/fd/%d", name->process, name->descriptor);
   // A stale name may lead to any file at all, and merely opening some has effects.
-  int descriptor = !stat(path, &file) && is_named(&file, name) ? open(path, O_RDWR | O_CLOEXEC) : -1;
-  if (descriptor < 0) return NULL;
-  Mapping *mapping = malloc(sizeof *mapping);
-  Tally *tallies = mapping && !fstat(descriptor, &file) && is_named(&file, name) ? map(descriptor) : NULL;
+  if (stat(path, &file) || !is_named(&file, name)) return STATUS_INVALID_HANDLE;
+  int descriptor = open(path, O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return failure_or(STATUS_INVALID_HANDLE);
+  Status status = fstat(descriptor, &file) || !is_named(&file, name) ? STATUS_INVALID_HANDLE
+                  : (*tallies = map(descriptor))                     ? STATUS_OK
+                                                                     : failure_or(STATUS_INVALID_HANDLE);
   close(descriptor);
-  if (!tallies) {
-    free(mapping);
-    return NULL;
+  return status;
+}
+
+static Status add_mapping(const TallyName *name, Mapping **result) {
+  Tally *tallies = NULL;
+  TRY(map_other(name, &tallies));
+  Mapping *mapping = malloc(sizeof *mapping);
+  if (!mapping) {
+    munmap(tallies, FILE_BYTES);
+    return STATUS_NO_MEMORY;
   }
   *mapping = (Mapping){*name, tallies, others};
-  others = mapping;
-  return tallies;
+  *result = others = mapping;
+  return STATUS_OK;
 }
 
 Status tally_open(const TallyName *name, Tally **tally) {
   if (name->version != VERSION || name->index >= MAX_HANDLES) return STATUS_INVALID_VALUE;
   if (name->process == getpid()) return STATUS_INVALID_CONTEXT;
-  pthread_mutex_lock(&lock);
-  Tally *tallies = find_file(name);
-  pthread_mutex_unlock(&lock);
-  if (!tallies) return STATUS_INVALID_HANDLE;
-  *tally = &tallies[name->index];
+  LOCK_UNTIL_RETURN(&lock);
+  Mapping *mapping = others;
+  while (mapping && (mapping->name.process != name->process || mapping->name.inode != name->inode))
+    mapping = mapping->next;
+  if (!mapping) TRY(add_mapping(name, &mapping));
+  *tally = &mapping->tallies[name->index];
   return STATUS_OK;
 }

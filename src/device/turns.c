@@ -16,10 +16,13 @@ static pthread_cond_t held_up = PTHREAD_COND_INITIALIZER;
 static Stream changes;   // Only its `completed` is used, so that a stream can stall until the next.
 static Stream *obstacle; // What has held a stream up since the last change.
 static bool is_watched;
-static _Atomic uint64_t serials, progress;
+static _Atomic uint64_t serials, progress, effort;
 
 uint64_t turns_issue(void) { return ++serials; }
 void turns_note_progress(void) { atomic_fetch_add_explicit(&progress, 1, memory_order_relaxed); }
+
+void turns_note_effort(void) { atomic_fetch_add_explicit(&effort, 1, memory_order_relaxed); }
+uint64_t turns_effort(void) { return effort; }
 
 uint64_t turns_progress(void) {
   uint64_t sum = progress + changes.completed;

@@ -31,3 +31,7 @@ void turns_note_progress(void);
 
 // It changes as long as work is being done.
 uint64_t turns_progress(void);
+
+// The same two for work within one block, which may be a block that never ends.
+void turns_note_effort(void);
+uint64_t turns_effort(void);

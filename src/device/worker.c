@@ -6,45 +6,19 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "base/names.h"
 #include "device/crew.h"
 #include "device/device.h"
-#include "device/engine.h"
 #include "device/faults.h"
 #include "device/idle.h"
-#include "device/interrupt.h"
 #include "device/lending.h"
-#include "device/metering.h"
+#include "device/module.h"
 #include "device/multiprocessors.h"
-#include "device/routine.h"
-#include "device/services.h"
+#include "device/task.h"
 #include "device/tool.h"
-#include "device/transfer.h"
-#include "exec/interruption.h"
 #include "native/native.h"
 
-enum {
-  CHUNK_NANOSECONDS = 50000, // Long enough to hide the cost of a claim, short enough to even out the end.
-  // Neighbouring blocks share cache lines, so they are best kept on one worker unless they may wait for each other.
-  INDEPENDENT_CHUNK_NANOSECONDS = 300000,
-  CHUNK_GROWTH = 8,
-  CHUNKS_PER_WORKER = 4, // A chunk is at most this fraction of a worker's share of what is left.
-  // A chunk that takes this long has met slower blocks than it was sized for, and the rest of it goes back.
-  OVERRUN_TICKS = 1 << 21,
-  BLOCKS_PER_CHECK = 4,
-  OPERATIONS_PER_TURN = 256,
-  TASKS_PER_WORKER = 64,
-};
-
-// A worker's part in one stream. It has several only while blocks are parked.
-typedef struct Task {
-  Stream *stream;
-  const Operation *operation; // NULL while the worker leads the stream between operations.
-  uint64_t next, end;         // The units that it has claimed and not started.
-  uint64_t chunk;             // How many to claim next.
-  bool exhausted;             // There are no more to claim.
-  uint32_t parked;
-  struct Task *link;
-} Task;
+enum { OPERATIONS_PER_TURN = 256, TASKS_PER_WORKER = 64 };
 
 // The state of one multiprocessor, which belongs to whichever thread holds that.
 typedef struct Worker {
@@ -68,78 +42,13 @@ static bool must_leave(const Worker *worker) {
   return worker->awaited && (worker->parked || milestone_reached(*worker->awaited));
 }
 
-static bool has_free_seat(Worker *worker) { return worker->seats.free || seats_add(&worker->seats, worker->number); }
-
-static bool has_failed(const Stream *stream) { return stream->failure || stream->context->failure; }
-
-static void run_transfer(void *argument) {
-  Task *task = argument;
-  transfer_run(&task->operation->transfer, task->next, task->end - task->next);
-}
-
-static void transfer_chunk(Task *task) {
-  void *address;
-  Status none = STATUS_OK;
-  if (faults_guard(run_transfer, task, NULL, &address) &&
-      atomic_compare_exchange_strong(&task->stream->failure, &none, STATUS_ILLEGAL_ADDRESS))
-    log_message("a copy or a fill reached address %p, where there is no memory; check its pointers and size", address);
-  task->next = task->end;
-}
-
-// It is not guarded, since unwinding would leave its library's locks held. Its operands are checked instead.
-static void routine_chunk(Task *task) {
-  routine_run(task->stream, &task->operation->routine);
-  task->next = task->end;
-}
-
-// A seat's turn on the processor.
-typedef struct Turn {
-  Seat *seat;
-  BlockStatus status;
-} Turn;
-
-static void start_blocks(void *argument) {
-  Turn *turn = argument;
-  Block *block = &turn->seat->block;
-  Task *task = turn->seat->task;
-  const uint32_t width = block->launch->grid_size[0], height = block->launch->grid_size[1];
-  BlockStatus (*start)(Block *) = block->launch->program->start;
-  const _Atomic Status *failure = &task->stream->failure;
-  uint64_t row = task->next / width, left = task->end - task->next;
-  block->index[0] = task->next % width;
-  block->index[1] = row % height;
-  block->index[2] = row / height;
-  uint64_t deadline =
-      left > BLOCKS_PER_CHECK ? host_ticks() + ((uint64_t)OVERRUN_TICKS << block->launch->program->slowness) : 0;
-  BlockStatus status;
-  for (;;) {
-    status = start(block);
-    if (!--left || status == BLOCK_PARKED || atomic_load_explicit(failure, memory_order_relaxed)) break;
-    if (deadline && left % BLOCKS_PER_CHECK == 0 && host_ticks() > deadline) break;
-    if (++block->index[0] < width) continue;
-    block->index[0] = 0;
-    if (++block->index[1] < height) continue;
-    block->index[1] = 0;
-    block->index[2]++;
-  }
-  task->next = task->end - left;
-  turn->status = status;
-}
-
-static void resume_block(void *argument) {
-  Turn *turn = argument;
-  turn->status = turn->seat->launch.program->resume(&turn->seat->block);
-}
-
-static BlockStatus take_turn(Seat *seat, void (*work)(void *)) {
-  Turn turn = {seat, BLOCK_DONE};
-  void *address;
-  if (tool) tool_block = &seat->block;
-  Ending ending = faults_guard(work, &turn, seat->launch.program, &address);
-  if (ending == ENDED_BY_SIGNAL) interrupt_note_block(seat);
-  if (ending == ENDED_BY_ACCESS) services_report_access(seat, address);
-  if (tool) tool_block = NULL;
-  return turn.status;
+// Those that are parked may be waiting for the block that has no seat, so the launch cannot wait for theirs.
+static bool find_seat(Worker *worker, const Task *task) {
+  if (worker->seats.free || seats_add(&worker->seats, worker->number)) return true;
+  if (stream_fail(task->stream, STATUS_NO_MEMORY))
+    log_message("kernel %s: there is no memory left for its blocks",
+                readable_name(task->operation->kernel.kernel->name).text);
+  return false;
 }
 
 // Moves the first free seat to the end of the parked ones.
@@ -149,57 +58,6 @@ static void park(Worker *worker) {
   *(worker->parked ? worker->parked_end : &worker->parked) = seat;
   worker->parked_end = &seat->next;
   seat->next = NULL;
-  seat->task->parked++;
-}
-
-static void kernel_chunk(Worker *worker, Task *task) {
-  const KernelRun *run = &task->operation->kernel;
-  Seat *seat = worker->seats.free;
-  const Metering *metering = meter ? task->stream->metering : NULL;
-  uint64_t claimed_end = task->end, end = metering ? metering_skip(metering, &task->next, task->end) : task->end;
-  if (task->next == end) return;
-  bool warming_up = false;
-  seat->task = task;
-  const Program *program = metering ? metering_program(metering) : NULL;
-  if (!program) program = variant_program(run->variant, &warming_up);
-  if (!seat_prepare(seat, task->stream, run, program)) {
-    services_report(seat, STATUS_NO_MEMORY, "there is no memory left for its shared and local memory");
-    return;
-  }
-  if (run->stats) seat->block.counts = stats_counts(run->stats, program, worker->number);
-  bool timed = warming_up || !task->exhausted;
-  uint64_t first = task->next, began = warming_up ? host_stopwatch_start() : timed ? host_nanoseconds() : 0;
-  task->end = end;
-  if (take_turn(seat, start_blocks) == BLOCK_PARKED) park(worker);
-  task->end = claimed_end;
-  if (run->stats) stats_add_blocks(run->stats, program, task->next - first);
-  if (task->next == first) return;
-  if (timed) {
-    uint64_t blocks = task->next - first,
-             elapsed = (warming_up ? host_stopwatch_stop(began) : host_nanoseconds() - began) + 1;
-    uint64_t span = program->resume ? CHUNK_NANOSECONDS : (uint64_t)INDEPENDENT_CHUNK_NANOSECONDS << program->slowness;
-    task->chunk = min_u64(blocks * CHUNK_GROWTH, blocks * span / elapsed);
-    if (warming_up) variant_account(run->variant, blocks, elapsed);
-  }
-  if (task->next < task->end && !task->parked && crew_return(task->stream, task->next, task->end - task->next)) {
-    task->end = task->next;
-    task->chunk = 1;
-    task->exhausted = false;
-  }
-}
-
-static void claim(Task *task) {
-  const Operation *operation = task->operation;
-  if (operation->units == 1) {
-    task->end = 1;
-  } else {
-    // Blocks that wait for each other must all find seats, so none may lie claimed behind a parked one.
-    uint64_t share = (operation->units - task->end) / ((uint64_t)device.settings.threads * CHUNKS_PER_WORKER);
-    uint64_t wanted = task->parked ? 1 : max_u64(min_u64(task->chunk, share), 1);
-    uint64_t count = crew_claim(task->stream, operation, wanted, &task->next);
-    task->end = task->next + count;
-  }
-  task->exhausted = task->end >= operation->units;
 }
 
 // Starts the operation's units until there are no more, or parked blocks are due a turn. Returns true when all
@@ -208,24 +66,19 @@ static bool advance(Worker *worker, Task *task) {
   bool is_kernel = task->operation->kind == OPERATION_KERNEL;
   // New blocks get as long as the parked ones took, or seating a large grid would take quadratic time.
   uint64_t due = worker->parked ? host_nanoseconds() + max_u64(CHUNK_NANOSECONDS, worker->round_nanoseconds) : 0;
-  while (!has_failed(task->stream) && (task->next < task->end || !task->exhausted)) {
+  while (!stream_has_failed(task->stream) && (task->next < task->end || !task->exhausted)) {
     if (must_leave(worker)) return false;
-    if (is_kernel && (task->parked >= task->operation->kernel.residency || !has_free_seat(worker))) return false;
+    if (is_kernel && task->parked >= task->operation->kernel.residency) return false;
+    if (is_kernel && !find_seat(worker, task)) break;
     if (worker->parked && host_nanoseconds() > due) return false;
-    if (task->next == task->end) claim(task);
+    if (task->next == task->end) task_claim(task);
     if (task->next == task->end) break;
-    if (is_kernel) kernel_chunk(worker, task);
-    else if (task->operation->kind == OPERATION_ROUTINE) routine_chunk(task);
-    else transfer_chunk(task);
+    if (task->operation->kind == OPERATION_ROUTINE) task_call_routine(task);
+    else if (!is_kernel) task_transfer(task);
+    else if (task_start_blocks(task, worker->seats.free, worker->number) == BLOCK_PARKED) park(worker);
     worker->progressed = true;
   }
   return !task->parked;
-}
-
-static void take_up(Task *task, const Operation *operation) {
-  // A transfer's chunk is a huge page, so that two workers seldom fault on the same one.
-  uint64_t chunk = operation->kind == OPERATION_TRANSFER ? 8 : 1;
-  *task = (Task){.stream = task->stream, .operation = operation, .chunk = chunk, .link = task->link};
 }
 
 // Works along the stream for a while. Returns false once the worker has no more part in it.
@@ -236,7 +89,7 @@ static bool work_on(Worker *worker, Task *task) {
       const Operation *operation = crew_begin(task->stream, done && !worker->parked && !worker->awaited);
       if (!operation) return false;
       if (streams.count > 1) idle_pass_on(); // Its waits and completions may have released other streams.
-      take_up(task, operation);
+      task_take_up(task, operation);
     }
     if (!advance(worker, task)) return true;
     if (!crew_leave(task->stream)) return false;
@@ -265,13 +118,11 @@ static void resume_parked(Worker *worker) {
   uint64_t began = host_nanoseconds();
   Seat **link = &worker->parked;
   for (Seat *seat; (seat = *link);) {
-    if (!has_failed(seat->stream) && take_turn(seat, resume_block) == BLOCK_PARKED) {
+    if (task_resume_block(seat) == BLOCK_PARKED) {
       link = &seat->next;
       continue;
     }
-    if (interruption_is_wanted) interrupt_note_block(seat);
     *link = seat->next;
-    seat->task->parked--;
     seat->next = worker->seats.free;
     worker->seats.free = seat;
     worker->progressed = true;
@@ -293,7 +144,7 @@ static bool join(Worker *worker, Stream *stream) {
   worker->free_tasks = task->link;
   *task = (Task){.stream = stream, .link = worker->tasks};
   worker->tasks = task;
-  if (role == CREW_MEMBER) take_up(task, crew_operation(stream));
+  if (role == CREW_MEMBER) task_take_up(task, crew_operation(stream));
   idle_pass_on();
   return true;
 }
@@ -338,9 +189,7 @@ void workers_signal(void) {
 static void *serve(void *first_number) {
   uint32_t number = (uintptr_t)first_number;
   pthread_setname_np(pthread_self(), "heddle-worker");
-  if (!faults_adopt_thread())
-    log_message(
-        "there is no memory for a worker's signal stack, so a kernel that overflows its stack will crash the program");
+  faults_adopt_thread();
   for (;;) {
     idle_wait();
     Worker *worker = take_worker(TENANCY_ABANDONED, &number);
@@ -385,16 +234,21 @@ Help workers_help(Milestone milestone) {
   return lending_run(help, &offer) ? offer.outcome : HELP_IMPOSSIBLE;
 }
 
-Status workers_start(void) {
-  faults_claim_signals();
+static bool make_workers(void) {
   void *storage = calloc(device.settings.threads + 1, sizeof *workers);
-  if (!storage) return STATUS_NO_MEMORY;
+  if (!storage) return false;
   workers = (Worker *)align_up((uintptr_t)storage, _Alignof(Worker));
   multiprocessors_open();
-  for (uint32_t i = 0; i < device.settings.threads; i++) {
-    pthread_t thread;
-    if (host_start_thread(&thread, NATIVE_STACK_BYTES, serve, (void *)(uintptr_t)i)) continue;
-    log_message("the system allows only %u of %u worker threads; ask for fewer with --threads", i,
+  return true;
+}
+
+Status workers_start(void) {
+  static uint32_t started;
+  faults_claim_signals();
+  if (!workers && !make_workers()) return STATUS_NO_MEMORY;
+  for (pthread_t thread; started < device.settings.threads; started++) {
+    if (host_start_thread(&thread, NATIVE_STACK_BYTES, serve, (void *)(uintptr_t)started)) continue;
+    log_message("the system allows only %u of %u worker threads; ask for fewer with --threads", started,
                 device.settings.threads);
     return STATUS_CANNOT_START;
   }

@@ -2,7 +2,7 @@
 #pragma once
 #include "device/operation.h"
 
-// Called once.
+// Calls must not overlap. After a failure, another goes on from where that stopped.
 Status workers_start(void);
 
 // `faults_signal` for each thread that is at work, a host thread that helps included.

@@ -33,7 +33,8 @@ static bool switch_on(char log[PATH_MAX], Error *error) {
 static void summarise(const Merged *merged, int status) {
   char text[512] = "", *end = text;
   size_t total = json_array_size(merged->findings);
-  end += total ? sprintf(end, "%zu finding%s", total, total == 1 ? "" : "s") : sprintf(end, "no findings");
+  if (total) end += sprintf(end, "%zu finding%s", total, total == 1 ? "" : "s");
+  else end = stpcpy(end, merged->is_incomplete ? "the check is incomplete" : "no findings");
   const char *separator = ": ";
   for (int kind = 0; kind < FINDING_KIND_COUNT; kind++) {
     size_t count = 0;
@@ -44,9 +45,18 @@ static void summarise(const Merged *merged, int status) {
     if (count) end += sprintf(end, "%s%zu %s", separator, count, finding_kind_names[kind]), separator = ", ";
   }
   if (merged->suppressed) end += sprintf(end, " (%zu suppressed)", merged->suppressed);
+  if (total && merged->is_incomplete) end = stpcpy(end, "; the check is incomplete");
   if (WIFSIGNALED(status)) sprintf(end, "; the program was ended by a signal (%.64s)", strsignal(WTERMSIG(status)));
   else if (!total && status) sprintf(end, "; the program exited with status %d", WEXITSTATUS(status));
   log_message("%s", text);
+}
+
+static bool write_reports(const Merged *merged, const ReportFile *json, const ReportFile *sarif) {
+  json_t *report = json_pack("{si sO sI sb}", "version", REPORT_VERSION, "findings", merged->findings, "suppressed",
+                             (json_int_t)merged->suppressed, "incomplete", merged->is_incomplete);
+  bool is_written = report_file_write(json, report);
+  json_t *results = findings_to_sarif(merged->findings, HEDDLE_VERSION);
+  return report_file_write(sarif, merged->is_incomplete ? sarif_as_incomplete(results) : results) && is_written;
 }
 
 static int run(int argc, char **argv) {
@@ -77,12 +87,10 @@ static int run(int argc, char **argv) {
   Merged merged = log_merge(log);
   unlink(log);
   for (size_t i = 0; i < json_array_size(merged.unseen); i++) finding_print(json_array_get(merged.unseen, i));
-  if (has_run) summarise(&merged, status);
-  bool is_clean = !json_array_size(merged.findings);
+  bool is_clean = !json_array_size(merged.findings) && !merged.is_incomplete;
   if (has_run) {
-    is_clean &= report_file_write(&json, json_pack("{si sO sI}", "version", REPORT_VERSION, "findings", merged.findings,
-                                                   "suppressed", (json_int_t)merged.suppressed));
-    is_clean &= report_file_write(&sarif, findings_to_sarif(merged.findings, HEDDLE_VERSION));
+    summarise(&merged, status);
+    is_clean &= write_reports(&merged, &json, &sarif);
   }
   json_decref(merged.findings);
   json_decref(merged.unseen);
@@ -96,7 +104,7 @@ const Command check_command = {
     "Usage: heddle check [OPTIONS] PROGRAM [ARGS]\n\n"
     "Runs PROGRAM, and reports bad accesses, uninitialised values, races and misused barriers.\n"
     "PROGRAM may be a .cu file, whose host code is then checked too. Otherwise build it with -g -lineinfo.\n"
-    "The status is 1 if there are findings, and otherwise the program's.\n"
+    "The status is 1 if there are findings or the check is incomplete, and otherwise the program's.\n"
     "Options stop at PROGRAM. Each overrides the variable beside it.\n\n"
     "  --json FILE                       write the findings as JSON\n"
     "  --sarif FILE                      write them as SARIF, for code review\n"

@@ -1,12 +1,14 @@
 #include "cli/kernelspec.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/folders.h"
-#include "tools/check/findings/text.h"
 
 enum { SPEC_VERSION = 1 };
 

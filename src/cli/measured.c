@@ -14,7 +14,7 @@
 #include "report/text.h"
 #include "report/trace.h"
 #include "report/values.h"
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 #define DEFAULT_DEVICE "a100"
 
@@ -75,9 +75,8 @@ static void summarise(const json_t *report, int status) {
                 strsignal(WTERMSIG(status)));
   else if (status) log_message("the program exited with status %d", WEXITSTATUS(status));
   if (number_at(report, "lost_records"))
-    log_message(
-        "the report lacks %.0f of the launches and copies, whose records were cut short. Is TMPDIR's disk full?",
-        number_at(report, "lost_records"));
+    log_message("the report lacks %.0f of the launches and copies. Has memory run out, or is TMPDIR's disk full?",
+                number_at(report, "lost_records"));
   if (json_array_size(at(report, "launches")) || json_array_size(at(report, "calls")))
     report_print(report, text_is_coloured(), stderr);
   else if (*pattern) log_message("no kernel whose name matches '%s' ran, so none was measured", pattern);
@@ -114,7 +113,9 @@ int measured_run(const Command *command, Option own, int argc, char **argv) {
   summarise(report, status);
   bool are_written = true;
   for (int i = 0; i < FILE_COUNT; i++) are_written &= report_file_render(&files[i], renderers[i], report);
+  // A program's own failure says more than ours would.
+  bool hides_loss = !status && number_at(report, "lost_records");
   json_decref(report);
-  if (are_written) target_end_alike(status);
+  if (are_written && !hides_loss) target_end_alike(status);
   return EXIT_FAILURE;
 }

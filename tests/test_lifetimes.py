@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import doubler_library, nvcc
+from support import doubler_library, nvcc, nvcc_only
 
 KINDS = ["module", "library", "link", "failure", "graph", "context", "mapping"]
 SLACK = 16 << 10
@@ -37,17 +37,25 @@ def test_compiled_code_is_freed(heddle):
 
 @pytest.mark.usefixtures("others_may_leak")
 @pytest.mark.parametrize(
-    ("case", "phrase"),
+    ("case", "phrases"),
     [
-        ("running_module", None),
-        ("running_context", None),
-        ("held_module", None),
-        ("captured_body", None),
-        ("defaults", None),
-        ("lost_context", "destroyed or reset"),
-        ("freed_memory", "has been freed"),
+        ("running_module", []),
+        ("running_context", []),
+        ("held_module", []),
+        ("captured_body", []),
+        ("other_device", []),
+        ("defaults", []),
+        ("lost_context", 2 * ["destroyed or reset"]),
+        ("freed_memory", 2 * ["has been freed"]),
+        ("foreign_condition", ["cudaGraphSetConditional"]),
     ],
 )
-def test_what_outlives_its_parts(heddle, case, phrase):
-    said = heddle("run", nvcc("outliving.cu", "-lcuda"), case, env={"CUDA_MODULE_LOADING": "EAGER"}).stderr
-    assert said.count(phrase) == 2 if phrase else not said
+def test_what_outlives_its_parts(heddle, case, phrases):
+    done = heddle("run", "--devices=2", nvcc("outliving.cu", "-lcuda"), case, env={"CUDA_MODULE_LOADING": "EAGER"})
+    assert all(phrase in line for phrase, line in zip(phrases, done.stderr.splitlines(), strict=True))
+
+
+@nvcc_only
+def test_the_host_can_use_a_managed_variable_whose_module_does_not_load(heddle):
+    program = nvcc("unloadable.cu", "-gencode", "arch=compute_80,code=sm_80")
+    assert heddle("run", program).stdout == "7 cudaErrorNoKernelImageForDevice\n"

@@ -30,13 +30,20 @@ unsigned loading_begin(unsigned count, const CUjit_option *options, void **value
   return cudaSuccess;
 }
 
+// A link's log gathers the errors of all its calls.
+static void append_to_log(char *log, size_t room, const char *message) {
+  size_t used = strnlen(log, room - 1);
+  snprintf(log + used, room - used, "%s%s", used ? "\n" : "", message);
+}
+
 // A mistake that the program has asked to hear of is its own to report. What Heddle lacks is always said.
 unsigned loading_end(const LoadOptions *options, unsigned code, const Error *error) {
-  bool logged = error && options->error_log && options->error_room;
-  if (logged) snprintf(options->error_log, options->error_room, "%s", error->message);
-  if (error && (!logged || error->kind != ERROR_MALFORMED)) log_message("cannot load a module: %s", error->message);
+  bool has_log = options->error_log && options->error_room;
+  if (error && has_log) append_to_log(options->error_log, options->error_room, error->message);
+  if (error && (!has_log || error->kind != ERROR_MALFORMED)) log_message("cannot load a module: %s", error->message);
   if (options->info_size) *options->info_size = NULL;
-  if (options->error_size) *options->error_size = (void *)(logged ? strlen(options->error_log) : 0);
+  if (options->error_size)
+    *options->error_size = (void *)(has_log ? strnlen(options->error_log, options->error_room) : 0);
   float milliseconds = (float)(host_nanoseconds() - options->began) / 1e6f;
   if (options->wall_time) memcpy((void *)options->wall_time, &milliseconds, sizeof milliseconds);
   return code ? api_record(code) : cudaSuccess;

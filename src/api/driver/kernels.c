@@ -1,4 +1,5 @@
 // Questions about kernels, and their attributes. A kernel has one handle, which is its CUfunction and its CUkernel.
+#include "api/driver/forward.h"
 #include "api/launches.h"
 #include "api/loading.h"
 #include "base/bits.h"
@@ -13,6 +14,13 @@ static Status identify_kernel(CUkernel handle, Kernel **kernel) {
   DRIVER_AFTER_INIT;                                                                                                   \
   Kernel *kernel;                                                                                                      \
   CHECK(identify_kernel(handle, &(kernel)))
+
+// A module's function has its attributes in the module's context, whichever is current.
+#define ON_FUNCTION                                                                                                    \
+  DRIVER_IN_CONTEXT;                                                                                                   \
+  Kernel *kernel;                                                                                                      \
+  CHECK(api_identify_kernel(function, &kernel));                                                                       \
+  BORROW((Context *)kernel->context)
 
 static CUresult get_attribute(int *value, CUfunction_attribute attribute, const void *handle, CUdevice ordinal) {
   Kernel *kernel;
@@ -36,7 +44,7 @@ CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkern
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
-  DRIVER_IN_CONTEXT;
+  ON_FUNCTION;
   return get_attribute(value, attribute, function, context_current()->ordinal);
 }
 
@@ -46,7 +54,7 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkerne
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
-  DRIVER_IN_CONTEXT;
+  ON_FUNCTION;
   return cudaFuncSetAttribute(function, attribute, value);
 }
 

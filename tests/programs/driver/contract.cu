@@ -176,6 +176,7 @@ static void links() {
   EXPECT(log[0] != '\0', true);
   CUDA(cuLinkAddData(link, CU_JIT_INPUT_PTX, (void *)text, sizeof text, nullptr, 0, nullptr, nullptr));
   CUDA(cuLinkComplete(link, &image, nullptr));
+  EXPECT(log[0] && values[1], true); // The log accumulates.
   CUDA(cuLinkDestroy(link));
 }
 

@@ -55,6 +55,15 @@ def test_without_line_information_it_is_a_line_of_the_ptx(heddle, command):
     assert re.search(r"kernel spin\(.* at PTX line [1-9]\d*, in block \(2,0,0\)", done.stderr)
 
 
+def test_code_from_the_cache_knows_its_lines(heddle, endless, tmp_path):
+    cache = {"HEDDLE_CACHE": "1", "XDG_CACHE_HOME": str(tmp_path)}
+    heddle(*JIT, endless, "exit", "arithmetic", status=7, env=cache)  # Its code has no need of them.
+    for command in JIT, ("run",):
+        done = heddle(*command, "--timeout", "0.1", endless, "timeout", "arithmetic", env=cache, timeout=60)
+        assert_stopped_at_its_line(done, "arithmetic")
+        assert "thread" not in done.stderr  # The interpreter would have known it.
+
+
 def test_the_limit_is_for_each_kernel_and_spares_other_devices(heddle, endless):
     done = heddle(*INTERP, "--timeout", "1", "--devices", "2", "--threads", "2", endless, "others", timeout=60)
     assert_one_message(done, "kernel spin(")

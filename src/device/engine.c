@@ -253,6 +253,10 @@ void engine_record_debts(const KernelCode *code) {
       host_call_on_stack(BACKGROUND_STACK_BYTES, store_debt, variant);
 }
 
+bool engine_is_needed(const KernelCode *code) {
+  return code->tool && code->interpreted && code->tool->needs(code->interpreted);
+}
+
 void engine_destroy(KernelCode *code) {
   for (Variant *variant = code->variants, *next; variant; variant = next) {
     Program *compiled = variant->compiled;

@@ -33,6 +33,9 @@ bool engine_add(KernelCode *code, JitSpecialisation launch, bool may_compile, Er
 // Whether a background compilation still reads the kernel.
 bool engine_is_busy(const KernelCode *code);
 
+// Whether the tool that it ran under may still point to the kernel.
+bool engine_is_needed(const KernelCode *code);
+
 // For the end of the process. Tells later runs what the interpreter has cost, so that a kernel whose program always
 // ends before it is compiled still reaches the cache.
 void engine_record_debts(const KernelCode *code);

@@ -10,7 +10,7 @@
 // One launch. It lasts from `begin` to `end`.
 typedef struct Metered {
   const char *name;   // Demangled.
-  const IrModule *ir; // With a listing. It lasts for ever, as does the program.
+  const IrModule *ir; // With a listing. It lasts until the program is destroyed.
   Launch launch;      // Its program is the meter's.
   const DeviceModel *model;
   uint32_t device, stream; // Streams are numbered as they are made, and the default one is 0.

@@ -55,7 +55,9 @@ bool metering_prepare(const Kernel *kernel, KernelCode *code, Error *error) {
 }
 
 void metering_destroy(Measurable *measurable) {
-  if (measurable && measurable->ir) ir_module_destroy(measurable->ir);
+  if (!measurable) return;
+  if (measurable->program) measurable->program->destroy(measurable->program);
+  if (measurable->ir) ir_module_destroy(measurable->ir);
   free(measurable);
 }
 

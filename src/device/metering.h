@@ -4,7 +4,7 @@
 #include "device/meter.h"
 #include "device/module.h"
 
-// What is known of any kernel under a meter. It lasts for ever.
+// What is known of any kernel under a meter.
 typedef struct Measurable {
   ReadableName name;
   IrModule *ir; // These two are NULL if the meter passes over it.
@@ -28,9 +28,7 @@ bool metering_start(Error *error);
 
 // Gives the code, which has been lowered and optimised, its `measurable`. Needs a large stack.
 bool metering_prepare(const Kernel *kernel, KernelCode *code, Error *error);
-
-// For code that has never run, since a meter keeps the rest for ever. It may be NULL.
-void metering_destroy(Measurable *measurable);
+void metering_destroy(Measurable *measurable); // Or NULL.
 
 // For the leader of a stream, around each operation. The first returns false if it has given up the lead, and is then
 // called again for the same operation unless that is complete.

@@ -1,6 +1,6 @@
 // All that the device knows of a tool: hooks, none of which is NULL. Under a tool, kernels run as it prepares them, and
-// their IR and names last for ever. Every wait and every copy is an entry of a queue, even if it could be done at once,
-// and a pool never hands out a block twice.
+// their IR and names last while it `needs` them. Every wait and every copy is an entry of a queue, even if it could be
+// done at once, and a pool never hands out a block twice.
 #pragma once
 #include <signal.h>
 
@@ -16,6 +16,7 @@ typedef struct Tool {
   bool keeps_mistakes; // `IrOptions.for_checking`
   bool steps;          // `IrOptions.for_debugging`. Its `prepare` needs the JIT, and one OS thread runs all blocks.
   Program *(*prepare)(const IrModule *module, Error *error);
+  bool (*needs)(const Program *program); // Its module is unloaded, and none of its launches is left.
   bool (*admit)(const Lanes *lanes, uint32_t lane, uint64_t address, bool writes);
   bool (*explains)(const Block *block, bool is_bad_access, const char *message);
   void (*samples)(const void *memory); // A kernel is about to use a texture or a surface there.

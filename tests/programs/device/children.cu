@@ -134,7 +134,7 @@ int main() {
   transfers<<<1, 1>>>(out);
   fan_out<<<200, 100>>>(sums);
   count_down<<<1, 1>>>(sums + 1, 4999);
-  churn<<<512, 128>>>();
+  for (int i = 0; i < 8; i++) churn<<<64, 128>>>();
   CUDA(cudaDeviceSynchronize());
   FINISH();
   EXPECT(failed_line, 0);

@@ -22,8 +22,8 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest=$(find /etc/os-release CMakeLists.txt LICENSE Makefile README.md data docs examples include \
-          packaging scripts src -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
+        digest=$(find /etc/os-release CMakeLists.txt CONTRIBUTING.md LICENSE Makefile README.md data docs examples \
+          include packaging scripts src -xtype f -print0 | sort -z | xargs -0 sha256sum | sha256sum)
         echo "digest=${digest%% *}" >> "$GITHUB_OUTPUT"
 
     - id: cache

@@ -9,7 +9,7 @@ install(SCRIPT install_programs.cmake)
 # The headers have NVIDIA's names, so they stay off the system's include path.
 install(DIRECTORY ../include DESTINATION lib/heddle)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/heddle)
-install(FILES ../README.md ../LICENSE DESTINATION share/doc/heddle)
+install(FILES ../README.md ../CONTRIBUTING.md ../LICENSE DESTINATION share/doc/heddle)
 # KISS FFT is compiled into cuFFT, and its licence asks that its notice go with it.
 install(FILES /usr/share/doc/libkissfft-dev/copyright DESTINATION share/doc/heddle RENAME LICENSE.kissfft OPTIONAL)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/heddle.1 DESTINATION share/man/man1)

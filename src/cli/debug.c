@@ -25,7 +25,7 @@ typedef struct Session {
   int status;
 } Session;
 
-static const Option options[] = {TARGET_OPTIONS, {0}};
+static const Option options[] = {DEVICE_OPTIONS, {0}};
 
 // gdb takes one dash or two, and any start of a name that no other shares.
 static bool gdb_takes_value(const char *name) {
@@ -180,6 +180,6 @@ const Command debug_command = {
     "Starts gdb on PROGRAM. Breakpoints, stepping and printing work in kernels, and a bad offset stops at its line.\n"
     "PROGRAM may be a .cu file, whose host buffers are then checked too. Otherwise build it with -g -G.\n"
     "In gdb, `help cuda` and `help info cuda` describe the commands for threads.\n"
-    "Options stop at PROGRAM. Any but these, such as --batch, -ex, -x and -i=mi, is gdb's.\n\n" TARGET_HELP
+    "Options stop at PROGRAM. Any but these, such as --batch, -ex, -x and -i=mi, is gdb's.\n\n" DEVICE_HELP
     "\nExample:\n  heddle debug reverse.cu\n  heddle debug -ex 'break 19 if threadIdx.x == 5' -ex run reverse.cu\n",
     run};

@@ -79,6 +79,10 @@ def test_a_wild_access_is_named_and_a_reset_recovers(heddle, edges, engine):
     assert_one_message(heddle("run", "--engine", engine, edges, "fault"), "store(int*)", "block (0,0,0)", "0x1230")
 
 
+def test_a_free_waits_for_another_devices_copy(heddle, edges):
+    assert heddle("run", "--devices=2", edges, "peer").stderr == ""
+
+
 def test_output_is_ordered_and_written_at_exit(heddle, edges):
     printed = heddle("run", "--threads", "4", edges, "print").stdout
     assert printed.split() == [f"{block}.{thread}" for block in range(40) for thread in range(3)]

@@ -29,7 +29,8 @@ static cudaError_t allocate(void **pointer, size_t size, MemoryKind kind, unsign
 
 static bool can_reach(const Context *context, MemoryObject object) {
   return context == object.context || context == context_current() || !(object.kind & MEMORY_DEVICE_ONLY) ||
-         object.kind == MEMORY_MAPPED || (context->peers >> object.context->ordinal & 1);
+         object.kind == MEMORY_MAPPED || (context->peers >> object.context->ordinal & 1) ||
+         (object.copiers >> context->ordinal & 1);
 }
 
 Status memory_await_users(MemoryObject object) {

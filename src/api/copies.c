@@ -152,8 +152,10 @@ cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   if (queueing.brief_source && timing == TRANSFER_QUEUED) timing = TRANSFER_STAGED;
   // A synchronous copy is ordered with the earlier and later work of each device whose memory it touches.
   const MemoryObject *ends[] = {&resolved.to, &resolved.from};
-  for (int i = 0; i < 2 && !queueing.asynchronous; i++) {
+  for (int i = 0; i < 2; i++) {
     bool foreign = is_on_other_device(ends[i], stream);
+    if (foreign) memory_note_copier(ends[i]->start, stream->context->ordinal);
+    if (queueing.asynchronous) continue;
     if (foreign) CHECK(context_synchronise(ends[i]->context));
     if (foreign || must_wait(ends[i], stream)) timing = TRANSFER_WAITED;
   }

@@ -214,6 +214,12 @@ void memory_set_synchronous(const void *address, bool synchronous) {
   if (entry) entry->object.synchronous = synchronous;
 }
 
+void memory_note_copier(const void *address, uint32_t ordinal) {
+  LOCK_UNTIL_RETURN(&lock);
+  Entry *entry = find(address, 1);
+  if (entry) entry->object.copiers |= 1U << ordinal;
+}
+
 MemoryObject memory_find(const void *address) {
   LOCK_UNTIL_RETURN(&lock);
   Entry *entry = find(address, 1);

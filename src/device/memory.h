@@ -52,6 +52,7 @@ typedef struct MemoryObject {
   struct StreamPool *pool;
   Access access;    // The most that any device has to a mapping.
   bool synchronous; // The program has asked that copies to it never return early.
+  uint32_t copiers; // A bit for each other device whose streams have copied to or from it.
   bool constant;    // It is a variable in constant memory.
   const char *name; // A variable's.
   size_t padding;   // This much of its size only lets the rest be aligned, to the next power of two above it.
@@ -84,6 +85,7 @@ void memory_revive(void *start, MemoryKind kind, size_t size);
 
 void memory_set_access(const void *address, Access access);
 void memory_set_synchronous(const void *address, bool synchronous);
+void memory_note_copier(const void *address, uint32_t ordinal);
 
 // Returns the object that holds the address, or one whose kind is 0.
 MemoryObject memory_find(const void *address);

@@ -142,6 +142,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit name, size_t value) {
   if (limit == LIMIT_PERSISTING_L2) value = min_u64(value, model_persisting_l2_bytes(&device.model));
   // The two about the cache are hints, and need not wait.
   if (limit != LIMIT_PERSISTING_L2 && limit != LIMIT_L2_FETCH) TRY(api_synchronise_context(context_current()));
+  REQUIRE_VALID(!context_current()->limits_used[limit]);
   context_current()->limits[limit] = value;
   return cudaSuccess;
 }

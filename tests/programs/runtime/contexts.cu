@@ -1,9 +1,12 @@
-// What the runtime's reference promises about a context's flags and reset.
+// What the runtime's reference promises about a context's flags, limits and reset.
 // ONE BUILD
 // FLAGS: -lcuda
 // NOT CLEAN: it makes mistakes on purpose.
 #include "../expect.h"
 #include <cuda.h>
+
+__global__ void allocate(void **block) { free(*block = malloc(16)); }
+__global__ void speak() { printf("spoken\n"); }
 
 static void asking_for_flags_starts_nothing() {
   unsigned flags;
@@ -35,7 +38,21 @@ static void a_context_of_the_driver() {
   EXPECT(value, 7);
 }
 
+static void limits_are_fixed_by_their_first_use() {
+  void **block;
+  CUDA(cudaMalloc(&block, sizeof *block));
+  CUDA(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20) | cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 2 << 20));
+  allocate<<<1, 1>>>(block);
+  EXPECT(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20), cudaErrorInvalidValue);
+  speak<<<1, 1>>>();
+  EXPECT(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 4 << 20), cudaErrorInvalidValue);
+  CUDA(cudaDeviceSetLimit(cudaLimitStackSize, 2048));
+  CUDA(cudaDeviceReset());
+  CUDA(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
+}
+
 int main() {
   asking_for_flags_starts_nothing();
   a_context_of_the_driver();
+  limits_are_fixed_by_their_first_use();
 }

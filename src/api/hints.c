@@ -27,12 +27,18 @@ static bool applies(cudaLaunchAttributeID id, Holder holder) {
   return (unsigned)id < HINT_COUNT && kinds[id].holders & holder;
 }
 
+// A device that has no such windows ignores them.
+static bool fits_window(size_t size) {
+  int most = 0;
+  return cudaDeviceGetAttribute(&most, cudaDevAttrMaxAccessPolicyWindowSize, 0) || !most || size <= (size_t)most;
+}
+
 static bool is_valid(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value) {
   const struct cudaAccessPolicyWindow *window = &value->accessPolicyWindow;
   switch (id) {
   case cudaLaunchAttributeAccessPolicyWindow:
     return window->hitRatio >= 0 && window->hitRatio <= 1 && window->hitProp <= cudaAccessPropertyPersisting &&
-           window->missProp < cudaAccessPropertyPersisting;
+           window->missProp < cudaAccessPropertyPersisting && fits_window(window->num_bytes);
   case cudaLaunchAttributeSynchronizationPolicy:
     return value->syncPolicy >= cudaSyncPolicyAuto && value->syncPolicy <= cudaSyncPolicyBlockingSync;
   case cudaLaunchAttributeMemSyncDomain: return value->memSyncDomain <= cudaLaunchMemSyncDomainRemote;

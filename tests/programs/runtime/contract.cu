@@ -1,6 +1,6 @@
 // What the runtime's reference promises about sizes, flags, ranges and waiting.
 // ONE BUILD
-// RUN: --devices 2
+// RUN: --device a100 --devices 2
 // NOT CLEAN: it makes mistakes on purpose.
 #include "../expect.h"
 #include <cstdint>
@@ -60,6 +60,12 @@ static void ranges() {
   INVALID(cudaHostRegister(pages, 8192, cudaHostRegisterDefault));
   mprotect(pages, 8192, PROT_NONE);
   INVALID(cudaHostRegister(pages, 8192, cudaHostRegisterReadOnly));
+
+  int most;
+  cudaStreamAttrValue hint = {};
+  CUDA(cudaDeviceGetAttribute(&most, cudaDevAttrMaxAccessPolicyWindowSize, 0));
+  hint.accessPolicyWindow = {buffer, size_t(most) + 1, 1};
+  if (most) INVALID(cudaStreamSetAttribute(cudaStreamPerThread, cudaStreamAttributeAccessPolicyWindow, &hint));
 
   cudaMemPool_t pool;
   INVALID(cudaDeviceGetMemPool(&pool, count));

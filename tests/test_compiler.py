@@ -175,11 +175,12 @@ def test_a_source_with_returns_for_line_ends_is_respelled(heddle, tmp_path):
     assert ".align 64" in heddle("cc", "-ptx", "k.cu", "-o", "-", cwd=write(tmp_path, {"k.cu": text})).stdout
 
 
-def test_a_source_is_built_without_path(build_folder, tmp_path):
+def test_a_source_is_built_with_no_path_no_input_and_children_ignored(build_folder, tmp_path):
     folder = write(tmp_path, {"k.cu": 'int main() { return getenv("PATH") ? 1 : 7; }'})
-    call("env", "-u", "PATH", build_folder / "bin/heddle", "run", "k.cu", cwd=folder, status=7)
+    line = 'exec env -u PATH --ignore-signal=CHLD "$0" run k.cu <&- >&-'
+    call("sh", "-c", line, build_folder / "bin/heddle", cwd=folder, status=7)
 
 
 def test_an_options_file_may_be_a_pipe(heddle):
-    assert "release 13.0" in heddle("cc", "@/dev/stdin", input="--version").stdout
+    assert "release 13.0" in heddle("cc", "@/dev/stdin", input="\ufeff--version\r\n").stdout
     assert_one_message(heddle("cc", "@/dev/zero", status=1), "/dev/zero", "too large")

@@ -47,7 +47,8 @@ static void provide(void *argument) {
   words_add(job, &arguments, program->tool_flags);
   words_append(job, &arguments, &user_flags);
   Text built = build(request, &arguments);
-  int file = memfd_create(arena_format(&job->arena, "%.200s", base_name(program->source)), MFD_CLOEXEC);
+  int file = descriptor_above_streams(
+      memfd_create(arena_format(&job->arena, "%.200s", base_name(program->source)), MFD_CLOEXEC));
   if (file < 0 || !descriptor_write(file, built))
     fail(ERROR_SYSTEM, "cannot hold the program built from %s: %s", program->source, strerror(errno));
   snprintf(request->path, PATH_MAX, "/proc/self/fd/%d", file);

@@ -143,7 +143,7 @@ static void read_options_file(Job *job, const Flag *flag, const char *path) {
   static unsigned depth;
   (void)flag;
   if (++depth > MOST_NESTED) fail(ERROR_MALFORMED, "the options file %s includes itself", path);
-  Words words = words_split(job, file_read(job, path).at, " \t\r\n");
+  Words words = words_split(job, past_byte_order_mark(file_read(job, path).at), " \t\r\n");
   WORDS_ADD(job, &job->reads, path);
   flags_read(job, &words);
   depth--;

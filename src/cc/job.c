@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bits.h"
+
 // For a pipe or a device, which may never end.
 enum { MOST_STREAMED_BYTES = 64 << 20 };
 
@@ -26,17 +28,21 @@ void job_release(Job *job) {
 }
 
 bool job_attempt(Job *job, void (*work)(void *), void *argument, Error *error) {
+  // A write that fails must return, and a compiler that has ended must be there to wait for.
+  static const struct {
+    int number;
+    void (*handler)(int);
+  } signals[] = {{SIGPIPE, SIG_IGN}, {SIGXFSZ, SIG_IGN}, {SIGCHLD, SIG_DFL}};
+  struct sigaction actions[COUNT_OF(signals)];
   sigset_t interrupts, before;
-  struct sigaction ignore = {.sa_handler = SIG_IGN}, on_broken_pipe, on_large_file;
   sigemptyset(&interrupts);
   sigaddset(&interrupts, SIGINT);
   sigprocmask(SIG_BLOCK, &interrupts, &before);
-  sigaction(SIGPIPE, &ignore, &on_broken_pipe);
-  sigaction(SIGXFSZ, &ignore, &on_large_file);
+  for (size_t i = 0; i < COUNT_OF(signals); i++)
+    sigaction(signals[i].number, &(struct sigaction){.sa_handler = signals[i].handler}, &actions[i]);
   bool done = attempt(error, work, argument);
   job_release(job);
-  sigaction(SIGXFSZ, &on_large_file, NULL);
-  sigaction(SIGPIPE, &on_broken_pipe, NULL);
+  for (size_t i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i].number, &actions[i], NULL);
   sigprocmask(SIG_SETMASK, &before, NULL);
   return done;
 }
@@ -81,6 +87,8 @@ bool has_suffix(const char *text, const char *suffix) {
   return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
+const char *past_byte_order_mark(const char *text) { return text + (has_prefix(text, "\xef\xbb\xbf") ? 3 : 0); }
+
 const char *base_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
@@ -115,6 +123,13 @@ Text file_read(Job *job, const char *path) {
   Text text = file_try_read(job, path);
   if (!text.at) fail(ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
   return text;
+}
+
+int descriptor_above_streams(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
 }
 
 bool descriptor_write(int descriptor, Text text) {

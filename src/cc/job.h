@@ -75,6 +75,7 @@ Words words_split(Job *job, const char *text, const char *separators);
 
 bool has_prefix(const char *text, const char *prefix);
 bool has_suffix(const char *text, const char *suffix);
+const char *past_byte_order_mark(const char *text);
 const char *base_name(const char *path);
 const char *with_extension(Job *job, const char *path, const char *extension);
 
@@ -84,6 +85,7 @@ Text file_read(Job *job, const char *path);
 bool file_try_write(const char *path, Text text);
 void file_write(const char *path, Text text); // NULL and "-" are standard output.
 bool descriptor_write(int descriptor, Text text);
+int descriptor_above_streams(int descriptor); // Moves one that has taken the place of a closed standard stream.
 
 // process.c
 

@@ -90,7 +90,8 @@ void link_program(Job *job, const char *output) {
   // clang's code calls LLVM's OpenMP runtime, which also serves gcc's.
   if (job->openmp && openmp_header(job)) WORDS_ADD(job, &command, "-l:libomp.so.5");
   WORDS_ADD(job, &command, "-lstdc++", "-lm", "-pthread");
-  file_write(NULL, process_run(job, &command, (Text){0}));
+  Text said = process_run(job, &command, (Text){0});
+  if (said.size) file_write(NULL, said);
 }
 
 // The object only pulls archives' members into a later link, which any compiler may do.

@@ -15,13 +15,11 @@ static char *find(Text text, const char *from, const char *word) {
 
 // clang registers device code last, so a global's constructor could not launch a kernel. nvcc does so first.
 static void register_first(Elf64_Rela *constructors, size_t count) {
-  for (size_t i = 0; i < count; i++) constructors[i].r_offset = i * sizeof(uint64_t);
-  for (size_t i = count; i > 1; i--) {
-    Elf64_Rela later = constructors[i - 1];
-    constructors[i - 1].r_info = constructors[i - 2].r_info,
-                     constructors[i - 1].r_addend = constructors[i - 2].r_addend;
-    constructors[i - 2].r_info = later.r_info, constructors[i - 2].r_addend = later.r_addend;
-  }
+  if (!count) return;
+  Elf64_Rela last = constructors[count - 1];
+  memmove(constructors + 1, constructors, (count - 1) * sizeof last);
+  constructors[0] = last;
+  for (size_t i = 0; i < count; i++) constructors[i].r_offset = i * sizeof(Elf64_Addr);
 }
 
 static void rename_symbols(Text names, const char *identity) {
@@ -36,6 +34,8 @@ void object_adapt(Text object, const char *identity) {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)object.at;
   if (object.size < sizeof *header || memcmp(object.at, ELFMAG, SELFMAG) != 0)
     fail(ERROR_UNSUPPORTED, "a flag for the host's compiler keeps it from making machine code. Leave out -flto");
+  if (header->e_ident[EI_CLASS] != ELFCLASS64)
+    fail(ERROR_UNSUPPORTED, "a flag for the host's compiler has it make 32-bit code. Leave out -m32");
   const Elf64_Shdr *sections = (const Elf64_Shdr *)(object.at + header->e_shoff), *constructors = NULL;
   size_t count = header->e_shnum ? header->e_shnum : sections->sh_size;
   const char *names =

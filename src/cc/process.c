@@ -58,10 +58,11 @@ Process process_start(Job *job, const Words *command) {
   char **arguments = NEW_ARRAY(&job->arena, char *, command->count + 1);
   VEC_EACH (word, command) arguments[word_index] = (char *)word;
   char *const *environment = environment_for_compilers(job);
-  Process process = {command->at[0], .output = memfd_create("output", MFD_CLOEXEC),
-                     .messages = memfd_create("messages", MFD_CLOEXEC)};
+  Process process = {command->at[0], .output = descriptor_above_streams(memfd_create("output", MFD_CLOEXEC)),
+                     .messages = descriptor_above_streams(memfd_create("messages", MFD_CLOEXEC))};
   int ends[2];
-  if (process.output < 0 || process.messages < 0 || pipe2(ends, O_CLOEXEC) != 0)
+  if (process.output < 0 || process.messages < 0 || pipe2(ends, O_CLOEXEC) != 0 ||
+      (ends[1] = descriptor_above_streams(ends[1])) < 0)
     fail(ERROR_SYSTEM, "cannot run %s: %s", process.name, strerror(errno));
   int problem = spawn(&process, arguments, environment, ends[0]);
   close(ends[0]);

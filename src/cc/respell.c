@@ -47,7 +47,7 @@ static void add_macro(Respeller *respeller, Lexeme directive) {
 
 static void read_tokens(Respeller *respeller) {
   respeller->tokens.count = 0;
-  Lexeme token = lexeme_first(respeller->text + (has_prefix(respeller->text, "\xef\xbb\xbf") ? 3 : 0));
+  Lexeme token = lexeme_first(past_byte_order_mark(respeller->text));
   for (; token.kind != LEXEME_END; token = lexeme_after(token)) {
     if (token.kind == LEXEME_DIRECTIVE) add_macro(respeller, token);
     else if (token.kind != LEXEME_NEWLINE) add_token(respeller, token);

@@ -12,6 +12,7 @@
 #include "base/bits.h"
 
 enum { FORMAT = 1, MAX_FILE_BYTES = 1 << 20, MAX_SHARED_BYTES = 1 << 20, MAX_CYCLES = 100000 };
+enum { MOST_CYCLES_PER_BYTE = 100 };
 
 static const char suffix[] = ".json";
 
@@ -189,6 +190,15 @@ static bool check_order(const Reader *reader, const char *lesser, uint32_t less,
                                    reader->path, lesser, less, greater, more);
 }
 
+// No GPU comes near it, and the simulator's counts of cycles would run away.
+static bool check_bandwidth(const Reader *reader, const DeviceModel *model) {
+  return model_dram_bytes_per_second(model) >= model->clock_kilohertz * 1e3 / MOST_CYCLES_PER_BYTE ||
+         error_set(
+             reader->error, ERROR_MALFORMED,
+             "%s: \"memory_kilohertz\" and \"memory_bus_bits\" give less than a byte in %d cycles; check their units",
+             reader->path, MOST_CYCLES_PER_BYTE);
+}
+
 static bool check_consistent(const Reader *reader, const DeviceModel *model) {
 #define IN_ORDER(lesser, greater)                                                                                      \
   check_order(reader, "\"" #lesser "\"", model->lesser, "\"" #greater "\"", model->greater)
@@ -199,7 +209,7 @@ static bool check_consistent(const Reader *reader, const DeviceModel *model) {
                      model->shared_bytes_per_block_optin + model->reserved_shared_bytes,
                      "\"shared_bytes_per_multiprocessor\"", model->shared_bytes_per_multiprocessor) &&
          (!model->timing.is_known ||
-          (IN_ORDER(shared_bytes_per_multiprocessor, timing.l1_bytes) &&
+          (check_bandwidth(reader, model) && IN_ORDER(shared_bytes_per_multiprocessor, timing.l1_bytes) &&
            IN_ORDER(timing.l1_latency, timing.l2_latency) && IN_ORDER(timing.l2_latency, timing.dram_latency)));
 #undef IN_ORDER
 }
@@ -224,7 +234,8 @@ static json_t *load(const char *path, Error *error) {
   json_t *root = NULL;
   if (!text || ferror(file))
     error_set(error, errno == ENOENT ? ERROR_NOT_FOUND : ERROR_SYSTEM, "cannot read %s: %s", path, strerror(errno));
-  else if (size == MAX_FILE_BYTES) error_set(error, ERROR_MALFORMED, "%s is too large to describe a device", path);
+  else if (size == MAX_FILE_BYTES)
+    error_set(error, ERROR_MALFORMED, "%s is too large to describe a device; the limit is 1 MiB", path);
   else root = parse(path, text, size, error);
   free(text);
   if (file) fclose(file);

@@ -125,6 +125,12 @@ def test_bad_files_are_named_with_their_lines(run, tmp_path):
         assert verdict["message"].startswith(message)
 
 
+def test_a_file_too_large_to_count_is_refused_unread(run, tmp_path):
+    with (tmp_path / "a.raw").open("wb") as file:
+        file.truncate(2**31)
+    assert "a.raw: is over 2 GB" in run("Real", {}, "-i", "a.raw", status=2).stderr
+
+
 def test_a_locale_with_a_decimal_comma(run, tmp_path):
     (tmp_path / "source").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
     table = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))

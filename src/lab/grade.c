@@ -44,8 +44,9 @@ static void execute(Lab *lab, Run *run) {
   setenv("HEDDLE_WB_VERDICT", verdict, true);
   Error error;
   bool has_run = watch_run(&run->watch, &error);
+  Merged merged = {0};
   if (has_run) {
-    Merged merged = log_merge(log);
+    merged = log_merge(log);
     json_decref(merged.unseen);
     run->findings = merged.findings;
     run->verdict = json_load_file(verdict, 0, NULL);
@@ -54,6 +55,12 @@ static void execute(Lab *lab, Run *run) {
   unlink(verdict);
   rmdir(scratch);
   if (!has_run) fail(error.kind, "%s", error.message);
+  // Nothing found may mean only that the checker could not look.
+  if (merged.is_incomplete && !json_array_size(run->findings) && !run->watch.status) {
+    json_decref(run->findings);
+    json_decref(run->verdict);
+    fail(ERROR_NO_MEMORY, "the check is incomplete, because memory ran out. Free some, or use --fast");
+  }
 }
 
 static const char *describe_findings(Arena *arena, const json_t *findings) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 json_t *object_at(json_t *object, const char *key) {
   if (!json_is_object(at(object, key))) json_object_set_new(object, key, json_object());

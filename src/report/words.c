@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "report/values.h"
-#include "tools/check/findings/text.h"
+#include "tools/text.h"
 
 PRINTF_LIKE(1) static Words words(const char *format, ...) {
   Words result;

@@ -6,6 +6,7 @@
 #include "repl/input/batch.h"
 #include "repl/input/dot.h"
 #include "repl/input/perform.h"
+#include "repl/source/chars.h"
 
 bool input_is_incomplete(const char *text) {
   Piece piece = {.end = text};

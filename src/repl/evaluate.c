@@ -33,7 +33,7 @@ static void record_input(Evaluation *evaluation) {
   Draft *draft = &evaluation->draft;
   Arena *arena = &session->arena;
   Item *whole = NEW(arena, Item);
-  const char *text = evaluation->text + (has_prefix(evaluation->text, "\xef\xbb\xbf") ? 3 : 0);
+  const char *text = skip_byte_order_mark(evaluation->text);
   *whole = (Item){ITEM_UNSPLIT, .text = arena_format(arena, "%s", text), .line = 1, .column = 1};
   if (evaluation->name) {
     whole->file = arena_format(arena, "%s", evaluation->name);

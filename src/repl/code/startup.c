@@ -106,7 +106,7 @@ static void call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef arg
 void startup_install(Build *build) {
   Module *module = &build->modules[SIDE_HOST];
   LLVMTypeRef pointer = LLVMPointerTypeInContext(module->context, 0);
-  LLVMValueRef start = LLVMAddFunction(module->ir, "__heddle_start",
+  LLVMValueRef start = LLVMAddFunction(module->ir, INPUT_START,
                                        LLVMFunctionType(LLVMVoidTypeInContext(module->context), NULL, 0, false));
   value_make_local(start);
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(module->context);

@@ -8,6 +8,7 @@
 #include "cc/lexeme.h"
 #include "repl/commands.h"
 #include "repl/input/stopwatch.h"
+#include "repl/source/chars.h"
 
 const char *path_as_typed(Arena *arena, const char *text) {
   size_t length = strlen(text);

@@ -19,8 +19,6 @@ Verdict reject(Place place, const char *format, ...) {
   return VERDICT_REJECTED;
 }
 
-const char *skip_byte_order_mark(const char *text) { return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3; }
-
 static char *with_plain_newlines(Arena *arena, Piece piece) {
   char *text = arena_allocate(arena, piece.end - piece.at + 1, 1), *to = text;
   for (const char *at = piece.at; at < piece.end; at++)

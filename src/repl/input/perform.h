@@ -17,5 +17,3 @@ Verdict perform_if_valid(Session *session, Piece pieces, Place *place);
 
 // Says what is wrong with the input at that place, and returns VERDICT_REJECTED.
 Verdict reject(Place place, const char *format, ...) PRINTF_LIKE(2);
-
-const char *skip_byte_order_mark(const char *text);

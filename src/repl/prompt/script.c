@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "repl/input/macro.h"
 #include "repl/prompt/prompt.h"
+#include "repl/source/chars.h"
 
 enum { CHUNK_BYTES = 1 << 16, WAIT_FOR_ELSE_MILLISECONDS = 200 };
 

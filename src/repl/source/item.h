@@ -1,7 +1,8 @@
 // What has been typed, cut into items. Each input is compiled after a replay of the items before it.
 #pragma once
 #include "cc/job.h"
-#include "cc/lexeme.h"
+#include "repl/source/chars.h"
+#include "repl/source/tokens.h"
 
 typedef enum ItemKind {
   ITEM_DIRECTIVES, // With any text that they skip.
@@ -52,7 +53,6 @@ typedef struct Item {
 } Item;
 
 typedef VEC(const Item *) History;
-typedef VEC(Lexeme) Tokens;
 
 History history_copy(Arena *arena, const History *history);
 uint32_t history_index(const History *history, unsigned number); // The count, if it has no such item.
@@ -66,22 +66,3 @@ Item *item_with_edits_made(Arena *arena, const Item *item); // Its lines keep th
 void item_locate(const Item *item, uint32_t offset, unsigned *line, unsigned *column);
 
 bool item_includes_own_header(const Item *item); // One in quotes, as opposed to a library's.
-bool text_mentions(const char *text, const char *word);
-bool directive_is(Lexeme directive, const char *names);
-
-// Every lexeme but the newlines. One of kind LEXEME_END comes last, and is not counted.
-Tokens tokens_of(Arena *arena, const char *text);
-uint32_t tokens_find(const Tokens *tokens, const char *at); // The first that ends after `at`.
-int token_nesting(Lexeme token);                            // 1 if it opens a bracket, and -1 if it closes one.
-
-// The first from `start` on that is one of `spellings` outside any further brackets, or that closes an outer one.
-uint32_t tokens_seek(const Tokens *tokens, uint32_t start, const char *spellings);
-
-// If a lambda starts at `start`, the index of its closing brace. Otherwise `start`.
-uint32_t tokens_skip_lambda(const Tokens *tokens, uint32_t start);
-
-typedef VEC(char) Chars; // A NUL follows its contents, once it has been added to.
-
-void chars_add(Arena *arena, Chars *buffer, const char *text, size_t length);
-void chars_print(Arena *arena, Chars *buffer, const char *format, ...) PRINTF_LIKE(3);
-const char *string_literal(Arena *arena, const char *text);

@@ -18,7 +18,7 @@ static void add_span(Arena *arena, Listing *listing, Span span, const char *text
 }
 
 void listing_add_own(Arena *arena, Listing *listing, const char *text) {
-  chars_print(arena, &listing->text, "\n#line 1 \"" OWN_FILE "\"\n%s\n", text);
+  chars_print(arena, &listing->text, "\n#line 1 \"" PROMPT_OWN_FILE "\"\n%s\n", text);
 }
 
 void listing_add_text(Arena *arena, Listing *listing, const Item *item) {

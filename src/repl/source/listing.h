@@ -1,9 +1,7 @@
 // Items as the source that clang reads. `#line` gives each piece of text the place at which it was typed.
 #pragma once
+#include "base/names.h"
 #include "repl/source/item.h"
-
-// What messages call the text that is not the user's.
-#define OWN_FILE "<heddle>"
 
 // Text that was copied from an item, or that an edit put there.
 typedef struct Span {

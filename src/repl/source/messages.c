@@ -47,7 +47,7 @@ static void add_quotation(Job *job, const History *inputs, Chars *shown, Message
 }
 
 static bool is_about_wrapper(Message message) {
-  return !strcmp(message.file, OWN_FILE) || strstr(message.text, "HEDDLE_REPL_SHOW") ||
+  return !strcmp(message.file, PROMPT_OWN_FILE) || strstr(message.text, "HEDDLE_REPL_SHOW") ||
          (has_prefix(message.text, "note: ") && strstr(message.text, "__heddle_"));
 }
 
@@ -92,7 +92,7 @@ static Text sift(Job *job, const History *inputs, Text messages) {
     if (!is_note) flush(&sifter);
     sifter.is_wanted |= (!is_warning && !is_note) || (is_included_now && is_warning) ||
                         (inputs->count && line_within(VEC_LAST(inputs), message));
-    if (!is_warning && !is_note && !strcmp(message.file, OWN_FILE))
+    if (!is_warning && !is_note && !strcmp(message.file, PROMPT_OWN_FILE))
       chars_print(arena, &sifter.pending, "%s: %s\n", inputs->count ? VEC_LAST(inputs)->file : "heddle", message.text);
     if (is_about_wrapper(message)) continue;
     chars_print(arena, &sifter.pending, "%s\n", line);

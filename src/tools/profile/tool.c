@@ -104,7 +104,7 @@ static Program *prepare(const IrModule *module, Error *error) {
 static bool begin(Metered *metered) {
   static uint64_t launches;
   Profile *profile = metered->state = calloc(1, sizeof *profile);
-  if (!profile) return false;
+  if (!profile) return measure_note_loss(), false;
   pthread_mutex_init(&profile->lock, NULL);
   profile->serial = ++launches;
   return true;

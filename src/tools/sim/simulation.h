@@ -124,6 +124,7 @@ typedef struct Simulation {
   uint64_t effort;         // What has been timed, with each further line of a request as one more instruction.
   uint64_t awaited_blocks; // The sample's own that are resident, as opposed to its padding.
   bool is_timing, is_counting;
+  bool is_conducted; // It is not if the device has had no memory for that.
   bool is_out_of_memory;
   SimWarp *running;            // In the interpreter.
   double cycles_per_warp_step; // For the clocks of warps that are not timed.

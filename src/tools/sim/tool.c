@@ -64,7 +64,7 @@ static void destroy(Simulation *simulation) {
 static bool begin(Metered *metered) {
   SimKernel *kernel = interp_context(metered->launch.program);
   Simulation *simulation = malloc(sizeof *simulation);
-  if (!simulation) return false;
+  if (!simulation) return measure_note_loss(), false;
   *simulation = (Simulation){.metered = metered,
                              .kernel = kernel,
                              .timing = &metered->model->timing,
@@ -75,10 +75,15 @@ static bool begin(Metered *metered) {
   metered->state = simulation;
   if (simulation->hierarchy && simulation->counts && simulation->costs) return true;
   destroy(simulation);
+  measure_note_loss();
   return false;
 }
 
-static void conduct(Metered *metered) { simulation_conduct(metered->state, budget); }
+static void conduct(Metered *metered) {
+  Simulation *simulation = metered->state;
+  simulation->is_conducted = true;
+  simulation_conduct(simulation, budget);
+}
 
 static void lose(const char *work) {
   log_message("memory ran out while simulating %s, so it has no prediction", work);
@@ -88,6 +93,7 @@ static void lose(const char *work) {
 static uint64_t end(Metered *metered, bool has_failed) {
   Simulation *simulation = metered->state;
   if (simulation->is_out_of_memory) lose(metered->name);
+  else if (!simulation->is_conducted) measure_note_loss();
   has_failed |= simulation->is_out_of_memory;
   if (has_failed) simulation->cycles = (double)simulation->now;
   uint64_t nanoseconds =

@@ -59,6 +59,18 @@ def test_a_profile_shows_lines_of_python(heddle, clients, tmp_path):
     assert [kernel["kernel"] for kernel in json.loads(report.read_text())["kernels"]] == ["fill"]
 
 
+@pytest.mark.parametrize(
+    ("name", "kernel", "launches"), [("bindings_driver", "saxpy", 3), ("pycuda_kernels", "transpose", 1)]
+)
+def test_a_profile_counts_what_a_client_of_the_driver_launches(heddle, clients, tmp_path, name, kernel, launches):
+    need_client(name)
+    report = tmp_path / "report.json"
+    done = heddle("profile", "--json", report, sys.executable, SCRIPTS / f"{name}.py", env=clients)
+    assert done.stdout == "agrees with NumPy\n"
+    (found,) = (each for each in json.loads(report.read_text())["kernels"] if each["kernel"] == kernel)
+    assert found["launches"] == launches
+
+
 def test_numbas_kernels_have_lines_of_python_even_if_it_cached_them_without(heddle, clients, tmp_path):
     heddle("run", sys.executable, NUMBA_MISTAKES, env=clients)
     assert list(tmp_path.rglob("*fill*.nbc"))

@@ -11,7 +11,8 @@
 
 static atomic_uint users;
 
-nvmlReturn_t system_enter(bool has_valid_arguments) {
+// Checks that NVML is initialised, and then the caller's arguments.
+static nvmlReturn_t system_enter(bool has_valid_arguments) {
   return !users ? NVML_ERROR_UNINITIALIZED : has_valid_arguments ? NVML_SUCCESS : NVML_ERROR_INVALID_ARGUMENT;
 }
 

@@ -17,10 +17,7 @@
 // Exports the function `name`, which this file defines, under an older version's name too.
 #define ALIAS(older, name) extern __typeof__(name) older __attribute__((alias(#name)))
 
-// Checks that NVML is initialised, and then the caller's arguments.
-nvmlReturn_t system_enter(bool has_valid_arguments);
-
-// The same, and checks the handle and finds what is known of its device.
+// Checks that NVML is initialised, then the caller's arguments and the handle, and finds what is known of its device.
 nvmlReturn_t system_describe(nvmlDevice_t device, bool has_valid_arguments, heddleDeviceFacts *facts);
 
 unsigned system_number_of(nvmlDevice_t device);

@@ -56,7 +56,8 @@ static void add_statement(Arena *arena, Listing *listing, const Item *item) {
   add_progress(arena, listing, item->number, arena_format(arena, "__heddle_statement_%u(), ", item->number));
 }
 
-const char *lasting_directives(Arena *arena, const Item *statement) {
+// The directives within a statement that bear on later items.
+static const char *lasting_directives(Arena *arena, const Item *statement) {
   Chars directives = {0};
   if (!strchr(statement->text, '#')) return "";
   Tokens tokens = tokens_of(arena, statement->text);

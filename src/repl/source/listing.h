@@ -23,6 +23,3 @@ void listing_add(Arena *arena, Listing *listing, const Item *item, bool is_to_ru
 
 void listing_add_own(Arena *arena, Listing *listing, const char *text);
 void listing_add_text(Arena *arena, Listing *listing, const Item *item); // With nothing around it.
-
-// The directives within a statement that bear on later items.
-const char *lasting_directives(Arena *arena, const Item *statement);

@@ -131,18 +131,3 @@ void describe_in_finding(Finding *finding, const Region *region, uint64_t addres
   if (witness_spot(&allocation).source)
     finding_note(finding, &allocation, "it was allocated here, with %s", describe_amount(buffer->size, "byte").text);
 }
-
-static Phrase describe_index(const uint32_t index[3]) {
-  return index[2]   ? phrase("(%u,%u,%u)", index[0], index[1], index[2])
-         : index[1] ? phrase("(%u,%u)", index[0], index[1])
-                    : phrase("%u", index[0]);
-}
-
-Phrase describe_witness(const Witness *witness) {
-  if (witness->place)
-    return phrase("thread %s of block %s", describe_index(witness->thread).text, describe_index(witness->block).text);
-  if (witness->kernel)
-    return phrase("the kernel %s%s", function_name(witness->kernel, false).text,
-                  describe_site(" launched", witness).text);
-  return phrase("the %s%s", witness->deed ? witness->deed : "call", describe_site("", witness).text);
-}

@@ -41,9 +41,6 @@ Element describe_element(const Region *region, IrType type);
 // Adds the region to the finding's JSON, and notes where it was allocated and freed.
 void describe_in_finding(Finding *finding, const Region *region, uint64_t address);
 
-// "thread 5 of block (1,2)", or "the copy at add.cu:40" for the host's call.
-Phrase describe_witness(const Witness *witness);
-
 // Whether the line of an allocation calls malloc or the like, and says nothing of sizes or bytes.
 bool describe_lacks_sizeof(const Witness *allocation);
 

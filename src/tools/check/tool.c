@@ -13,6 +13,7 @@
 #include "tools/check/order/streams.h"
 #include "tools/check/races/races.h"
 #include "tools/check/undefined/undefined.h"
+#include "tools/check/watch.h"
 
 static const char *(*failure_name)(Status status);
 
@@ -46,7 +47,11 @@ static void begin_kernel(Stream *stream, const Operation *operation) {
   memcpy(deed.grid_size, run->launch.grid_size, sizeof deed.grid_size);
   memcpy(deed.block_size, run->launch.block_size, sizeof deed.block_size);
   learn_types(run);
-  track_begin_deed(stream, deed);
+  uint64_t serial = track_begin_deed(stream, deed)->serial;
+  // Two streams may begin it at once.
+  for (uint64_t seen = 0;
+       deed.code && seen < serial && !atomic_compare_exchange_weak(&deed.code->last_serial, &seen, serial);)
+    continue;
 }
 
 // A buffer that cudaFree has taken meanwhile is left as it is.
@@ -152,6 +157,7 @@ static void abandoned(const MemoryObject *object) {
 static const Tool hooks = {
     .keeps_mistakes = true,
     .prepare = checked_kernel_prepare,
+    .needs = checked_kernel_is_needed,
     .admit = checked_kernel_admits,
     .explains = checked_kernel_failed,
     .samples = check_sampled,

@@ -26,6 +26,9 @@ typedef struct CheckedKernel {
   bool copies_asynchronously;
   bool uses_reserved; // The system's part of shared memory.
   bool has_ordering;  // It has a fence, or an access that acquires or releases.
+  void (*destroy_interpreted)(Program *program);
+  _Atomic uint64_t last_serial; // Of its latest launch, or 0.
+  atomic_bool is_quoted;        // A witness or a buffer may point into its module, which must then last for ever.
 } CheckedKernel;
 
 // A frame's notes hold the origins of its pointers, and from `undefined_notes` on what is undefined in its values.

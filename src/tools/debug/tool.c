@@ -47,6 +47,9 @@ static Program *prepare(const IrModule *module, Error *error) {
   return NULL;
 }
 
+// The debugger has been told of its code, and may have breakpoints there.
+static bool needs(const Program *program) { return (void)program, true; }
+
 static void submitted(Stream *stream, const Operation *operation) {
   launches_submitted(stream, operation);
   checker->submitted(stream, operation);
@@ -71,6 +74,7 @@ const Tool *debugger_start(const char *(*name_failure)(Status status)) {
   hooks = *checker;
   hooks.steps = true;
   hooks.prepare = prepare;
+  hooks.needs = needs;
   hooks.admit = access_admits_byte;
   hooks.explains = stops_explain;
   hooks.submitted = submitted;

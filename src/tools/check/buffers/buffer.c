@@ -1,5 +1,8 @@
 #include "tools/check/buffers/buffer.h"
 
+#include <search.h>
+#include <string.h>
+
 #include "base/bits.h"
 #include "base/lock.h"
 #include "base/log.h"
@@ -129,6 +132,17 @@ char *buffers_place(const MemoryObject *object) {
   return space_take(object, !buffers_are_plain, &placed_alone);
 }
 
+static int compare_names(const void *a, const void *b) { return strcmp(a, b); }
+
+// A variable's record outlasts its module.
+static const char *lasting_name(const char *name) {
+  static void *names;
+  const char **kept = name ? tfind(name, &names, compare_names) : &name;
+  if (!kept) kept = tsearch(memcpy(check_allocate(strlen(name) + 1), name, strlen(name) + 1), &names, compare_names);
+  if (!kept) check_out_of_memory();
+  return *kept;
+}
+
 static Record *add(const MemoryObject *object, Provenance where) {
   uint64_t start = (uintptr_t)object->start;
   bool is_ours = space_zone(start) != ZONE_ELSEWHERE;
@@ -145,7 +159,7 @@ static Record *add(const MemoryObject *object, Provenance where) {
                                 .id = buffer->id,
                                 .kind = object->kind,
                                 .space = object->constant ? IR_SPACE_CONSTANT : IR_SPACE_GLOBAL,
-                                .name = object->name,
+                                .name = lasting_name(object->name),
                                 .allocated_at = where},
                      .own = {start, start + max_u64(object->size, object->capacity), buffer},
                      .alone = is_ours && placed_alone,

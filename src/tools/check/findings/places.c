@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "tools/check/watch.h"
 #include "tools/text.h"
 #include "tools/trace.h"
 
@@ -29,6 +30,7 @@ Witness witness_of(const Deed *deed, uint64_t serial, uint32_t thread, const IrP
   witness.stream = deed->stream;
   witness.deed = deed->kind == DEED_ROUTINE ? deed->name : names[deed->kind];
   if (deed->kind != DEED_KERNEL) return witness;
+  if (deed->code && !deed->code->is_quoted) deed->code->is_quoted = true;
   witness.kernel = deed->name;
   spread(serial - deed->serial, deed->grid_size, witness.block);
   spread(thread, deed->block_size, witness.thread);

@@ -37,6 +37,11 @@ static bool touches_memory(const IrInst *inst) {
   return ir_has(inst, IR_ACCESSES) && !(inst->space == IR_SPACE_PARAM && inst->args[0]->op == IR_CONST);
 }
 
+static bool blames_buffers(const IrInst *inst) {
+  return inst->op == IR_BUILTIN &&
+         (inst->mode == IR_BUILTIN_MALLOC || inst->mode == IR_BUILTIN_FREE || inst->mode == IR_BUILTIN_DEVICE_CALL);
+}
+
 static void plan_function(CheckedKernel *kernel, CheckedFunction *checked) {
   const IrFunction *function = checked->function;
   checked->sites = NEW_ARRAY(&kernel->arena, uint32_t, function->inst_count);
@@ -48,6 +53,7 @@ static void plan_function(CheckedKernel *kernel, CheckedFunction *checked) {
       checked->interests[inst->id] = (uint8_t)origins_interest(checked, inst);
       kernel->has_ordering |= inst->op == IR_FENCE || (ir_has(inst, IR_ACCESSES) && inst->order > IR_RELAXED);
       kernel->copies_asynchronously |= inst->op == IR_STORE && inst->mode == IR_STORE_ASYNCHRONOUS;
+      if (blames_buffers(inst)) kernel->is_quoted = true;
       if (!touches_memory(inst)) continue;
       checked->sites[inst->id] = kernel->sites.count;
       VEC_PUSH(&kernel->arena, &kernel->sites, inst);
@@ -143,6 +149,17 @@ static BlockStatus take_turn(void *context, Block *block, bool is_first) {
   return status;
 }
 
+static void release(CheckedKernel *kernel) {
+  arena_release(&kernel->arena);
+  free(kernel);
+}
+
+static void destroy(Program *program) {
+  CheckedKernel *kernel = checked_kernel_of(program);
+  kernel->destroy_interpreted(program);
+  release(kernel);
+}
+
 Program *checked_kernel_prepare(const IrModule *module, Error *error) {
   CheckedKernel *kernel = check_allocate(sizeof *kernel);
   kernel->module = module;
@@ -151,14 +168,21 @@ Program *checked_kernel_prepare(const IrModule *module, Error *error) {
   InterpObserver observer = {before, after, kernel, instead, interest, note_bytes, take_turn};
   if (attempt(error, plan, kernel) && (kernel->program = interp_prepare_observed(module, observer, error))) {
     kernel->program->slowness = SLOWNESS;
+    kernel->destroy_interpreted = kernel->program->destroy;
+    kernel->program->destroy = destroy;
     return kernel->program;
   }
-  arena_release(&kernel->arena);
-  free(kernel);
+  release(kernel);
   return NULL;
 }
 
-const CheckedKernel *checked_kernel_of(const Program *program) { return interp_context(program); }
+CheckedKernel *checked_kernel_of(const Program *program) { return interp_context(program); }
+
+// A witness is made while its deed is kept, so the deeds are asked about first.
+bool checked_kernel_is_needed(const Program *program) {
+  const CheckedKernel *kernel = checked_kernel_of(program);
+  return kernel->last_serial >= order_oldest_serial() || kernel->is_quoted;
+}
 
 bool checked_kernel_failed(const Block *block, bool is_bad_access, const char *message) {
   Watch *watch = block->watched;

@@ -2,10 +2,11 @@
 #pragma once
 #include "exec/launch.h"
 
-// `module` has been through `ir_optimise` for checking. It and the result last for ever. Returns NULL on an error.
+// `module` has been through `ir_optimise` for checking. Returns NULL on an error.
 Program *checked_kernel_prepare(const IrModule *module, Error *error);
 
-const struct CheckedKernel *checked_kernel_of(const Program *program);
+struct CheckedKernel *checked_kernel_of(const Program *program);
+bool checked_kernel_is_needed(const Program *program); // `Tool.needs`
 
 // `Services.admit`
 bool checked_kernel_admits(const Lanes *lanes, uint32_t lane, uint64_t address, bool writes);

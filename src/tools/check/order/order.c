@@ -61,6 +61,11 @@ void order_advance(uint64_t serial) {
   while (first < end && records[first]->deed.serial < min_u64(floor, horizon)) free(records[first++]);
 }
 
+uint64_t order_oldest_serial(void) {
+  LOCK_UNTIL_RETURN(&lock);
+  return first < end ? records[first]->deed.serial : next_serial;
+}
+
 static void append(Record *record) {
   if (end == capacity) {
     capacity = 2 * (end - first) + 64;

@@ -7,7 +7,7 @@
 typedef enum DeedKind { DEED_KERNEL, DEED_COPY, DEED_FILL, DEED_ROUTINE, DEED_ALLOCATE, DEED_FREE } DeedKind;
 
 // An operation that touches memory. It gets its serials, from 1 up, when it begins. It lasts until it lies below
-// `order_horizon`, and what it points to lasts for ever.
+// `order_horizon`, and what it points to lasts as long, or for ever once it has had a witness.
 typedef struct Deed {
   DeedKind kind;
   uint64_t serial, serial_count; // A block's serial is the first plus its rank in the grid.
@@ -18,7 +18,7 @@ typedef struct Deed {
   bool in_graph;
   const char *name; // A routine's, or a kernel's mangled one.
   // For a kernel:
-  const struct CheckedKernel *code;
+  struct CheckedKernel *code;
   uint32_t grid_size[3], block_size[3];
 } Deed;
 
@@ -29,6 +29,9 @@ const Deed *deed_of_serial(uint64_t serial);
 
 // Everything with a lower serial comes before every deed that is running or yet to begin.
 uint64_t order_horizon(void);
+
+// No deed with a lower serial is kept any more.
+uint64_t order_oldest_serial(void);
 
 // Words of global memory pass knowledge from whoever releases them to whoever acquires them later. `address` is as the
 // program sees it. The host may be the other party if the word is `host_visible`.

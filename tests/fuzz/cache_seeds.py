@@ -30,3 +30,5 @@ def seeds():
     yield b"1" + payload + payload[struct.unpack_from("Q", payload, 16)[0] :]
     yield b"2" + with_dwarf
     yield b"3a.cu\0" + bytes(range(16)) + b"b.h\0" + bytes(16) + b"\0the program"
+    yield from (b"3unended", b"3a.cu\0half", b"3a.cu\0" + bytes(16))
+    yield b"1" + payload[:16] + struct.pack("Q", 27) + b"/x\0" + with_dwarf

@@ -71,6 +71,7 @@ static void every_flipped_bit_and_every_length_is_absent(void **state) {
   (void)state;
   store(1);
   int file = open(entry, O_RDWR);
+  if (file < 0) abort();
   off_t size = lseek(file, 0, SEEK_END);
   for (off_t bit = 0; bit < size * 8; bit++) {
     for (int flips = 1; flips <= 2; flips++) {

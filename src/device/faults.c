@@ -125,6 +125,9 @@ static void check_interposition(void) {
   Dl_info ours, theirs;
   interposed =
       dladdr(&busy, &ours) && dladdr(dlsym(RTLD_DEFAULT, "signal"), &theirs) && ours.dli_fbase == theirs.dli_fbase;
+#ifdef __SANITIZE_THREAD__
+  interposed = true; // Its library comes first and passes the calls on. Otherwise it would never see a thread lent.
+#endif
 }
 
 void faults_claim_signals(void) {

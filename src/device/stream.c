@@ -58,12 +58,15 @@ static Status create(bool blocking, Stream **result) {
     pthread_mutex_init(&stream->returned_lock, NULL);
   }
   if (tool) tool->learn((Milestone){stream, stream->submitted});
-  stream->context = context_current();
-  stream->legacy_awaited = stream->awaited_by_legacy = 0;
+  Context *context = context_current();
+  Stream *legacy = context->legacy;
+  pthread_mutex_lock(&stream->lock); // Work that holds up a whole context may be making it wait already.
+  stream->legacy_awaited = 0;
   stream->blocking = blocking;
   stream->hints = (Hints){0};
-  Stream *legacy = stream->context->legacy;
   stream->clock.number = legacy ? ++stream_numbers : 0;
+  stream->context = context;
+  pthread_mutex_unlock(&stream->lock);
   if (legacy) {
     pthread_mutex_lock(&legacy->lock);
     Milestone gate = legacy->gate;
@@ -231,22 +234,30 @@ static void publish_wait(Stream *stream, Milestone awaited) {
     else sched_yield();
 }
 
-static void await_all_of(Stream *stream, Stream *other, uint64_t *awaited) {
-  Milestone end = {other, other->submitted};
-  if (end.count == *awaited) return;
-  *awaited = end.count;
+static void await_unless_past(Stream *stream, Milestone end) {
   if (tool || !milestone_is_past(end)) publish_wait(stream, end);
+}
+
+// Another thread may give a stream to another context at any time. Its context is read after its count, so that the
+// later work is never taken for this context's.
+static void follow_blocking_streams(Stream *legacy) {
+  for (uint32_t i = 0, count = streams.count; i < count; i++) {
+    Stream *other = stream_at(i);
+    if (!other->blocking) continue;
+    Milestone end = {other, other->submitted};
+    if (end.count == other->awaited_by_legacy || other->context != legacy->context) continue;
+    other->awaited_by_legacy = end.count;
+    await_unless_past(legacy, end);
+  }
 }
 
 // The caller holds the lock.
 static void order(Stream *stream) {
   Stream *legacy = stream->context->legacy;
-  if (stream->blocking) await_all_of(stream, legacy, &stream->legacy_awaited);
-  if (stream != legacy) return;
-  for (uint32_t i = 0, count = streams.count; i < count; i++) {
-    Stream *other = stream_at(i);
-    if (other->blocking && other->context == stream->context) await_all_of(stream, other, &other->awaited_by_legacy);
-  }
+  if (stream == legacy) follow_blocking_streams(legacy);
+  if (!stream->blocking || legacy->submitted == stream->legacy_awaited) return;
+  stream->legacy_awaited = legacy->submitted;
+  await_unless_past(stream, (Milestone){legacy, stream->legacy_awaited});
 }
 
 Operation *stream_append(Stream *stream, OperationKind kind) {

@@ -20,7 +20,7 @@ typedef struct Hints {
 // Fields are grouped by who writes them, so that host and worker seldom pass a cache line between them.
 struct Stream {
   Handled handled;
-  Context *context;
+  _Atomic(Context *) context; // NULL until it has been made. Threads that walk through all streams read it meanwhile.
   Operation *queue;
   void *queue_storage;
   atomic_bool blocking;                    // Whether it and the legacy stream wait for each other.
@@ -28,8 +28,8 @@ struct Stream {
 
   _Alignas(CACHE_LINE_BYTES) pthread_mutex_t lock; // Held while appending.
   uint64_t known_completed;
-  uint64_t legacy_awaited;    // How much of the legacy stream this one has waited for,
-  uint64_t awaited_by_legacy; // and the reverse, under the legacy stream's lock.
+  uint64_t legacy_awaited;            // How much of the legacy stream this one has waited for,
+  _Atomic uint64_t awaited_by_legacy; // and the reverse.
 
   _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t submitted;
 

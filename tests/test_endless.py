@@ -136,8 +136,7 @@ def test_an_exit_handler_does_not_wait_for_ever(heddle, endless):
 @pytest.mark.parametrize("kind", ["direct", "mutual", "pointers", "large", "parted"])
 @pytest.mark.parametrize("command", [INTERP, JIT, ("check",)], ids=["interp", "jit", "check"])
 def test_endless_recursion_runs_out_of_stack(heddle, recursion, command, kind):
-    done = heddle(*command, "--threads", "2", recursion, kind, status=None, timeout=120)
-    assert done.returncode in (0, command == ("check",)), done.stderr
+    done = heddle(*command, "--threads", "2", recursion, kind, timeout=120)
     assert done.stdout == "cudaErrorHardwareStackError\n"
     assert "ran out of stack" in done.stderr
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_HELD_BYTES = 32 << 20 };
+// Output waits for the host, so that it follows what that prints meanwhile. A long queue's cannot all wait.
+enum { MAX_HELD_BYTES = 32 << 20, MAX_HELD_LAUNCHES = 8192 };
 
 typedef struct OutputRecord {
   struct OutputRecord *next;
@@ -20,6 +21,7 @@ typedef struct OutputRecord {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static OutputRecord *finished, **finished_end = &finished;
 static atomic_size_t finished_bytes;
+static size_t finished_launches;
 
 static int compare(const void *left, const void *right) {
   const OutputRecord *a = *(OutputRecord *const *)left, *b = *(OutputRecord *const *)right;
@@ -37,7 +39,7 @@ static void write_finished(void) {
   }
   fflush(stdout);
   finished_end = &finished;
-  finished_bytes = 0;
+  finished_bytes = finished_launches = 0;
 }
 
 static void hand_over(Output *output) {
@@ -49,7 +51,7 @@ static void hand_over(Output *output) {
   finished_bytes += output->bytes;
   free(output->records);
   *output = (Output){0};
-  if (finished_bytes >= MAX_HELD_BYTES) write_finished();
+  if (++finished_launches == MAX_HELD_LAUNCHES || finished_bytes >= MAX_HELD_BYTES) write_finished();
 }
 
 static bool make_room(Output *output) {

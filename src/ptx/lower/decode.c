@@ -6,12 +6,9 @@
 #include "ptx/lower/lowering.h"
 #include "ptx/opcodes.h"
 
-static const PtxOpcode *const families[] = {
-    ptx_move_opcodes,         ptx_memory_opcodes,          ptx_integer_opcodes, ptx_bit_opcodes,
-    ptx_float_opcodes,        ptx_compare_opcodes,         ptx_convert_opcodes, ptx_control_opcodes,
-    ptx_collective_opcodes,   ptx_half_arithmetic_opcodes, ptx_video_opcodes,   ptx_atomic_opcodes,
-    ptx_asynchronous_opcodes, ptx_matrix_opcodes,          ptx_texture_opcodes,
-};
+#define X(family) ptx_##family##_opcodes,
+static const PtxOpcode *const families[] = {PTX_FAMILIES(X)};
+#undef X
 
 const char *ptx_opcode_at(size_t index) {
   for (size_t i = 0; i < COUNT_OF(families); i++)

@@ -208,8 +208,13 @@ void ptx_receive_arguments(Lowering *l);
 void ptx_return(Lowering *l);
 void ptx_call(Lowering *l);
 
-// The families of instructions. Each table ends with a row without a name.
-extern const PtxOpcode ptx_integer_opcodes[], ptx_bit_opcodes[], ptx_float_opcodes[], ptx_compare_opcodes[],
-    ptx_convert_opcodes[], ptx_move_opcodes[], ptx_memory_opcodes[], ptx_collective_opcodes[], ptx_control_opcodes[],
-    ptx_half_arithmetic_opcodes[], ptx_video_opcodes[], ptx_atomic_opcodes[], ptx_asynchronous_opcodes[],
-    ptx_matrix_opcodes[], ptx_texture_opcodes[];
+// The families of instructions, each a table in instructions/ that ends with a row without a name.
+// clang-format off
+#define PTX_FAMILIES(X)                                                                                                \
+  X(move) X(memory) X(integer) X(bit) X(float) X(compare) X(convert) X(control) X(collective) X(half_arithmetic)       \
+  X(video) X(atomic) X(asynchronous) X(matrix) X(texture)
+// clang-format on
+
+#define X(family) extern const PtxOpcode ptx_##family##_opcodes[];
+PTX_FAMILIES(X)
+#undef X

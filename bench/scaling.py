@@ -10,8 +10,10 @@ Each shape of module_shapes.py runs at its usual size and at ten times that, so 
 
 import argparse
 import ctypes
+import math
 import os
 import resource
+import signal
 import subprocess
 import sys
 import time
@@ -52,19 +54,32 @@ def text_of(name: str, factor: int) -> str:
     return HEADER + write(usual * factor)
 
 
-def measure(heddle: Path, way: str, ptx: str, limit: int) -> float | None:
+def measure(heddle: Path, way: str, ptx: str, limit: int) -> float:
+    """Infinite if it passes the limit."""
     done = subprocess.run(
         [heddle, *WAYS[way], "--threads=1", sys.executable, __file__, "--here"],
         input=ptx,
         capture_output=True,
         text=True,
         env=os.environ | {"HEDDLE_CACHE": "0"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (limit, limit)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1)),
         check=False,
     )
-    if not done.stdout and done.stderr:
-        print(done.stderr[:500], file=sys.stderr)
-    return float(done.stdout) if done.stdout else None
+    if done.returncode in (-signal.SIGXCPU, -signal.SIGKILL, 128 + signal.SIGXCPU, 128 + signal.SIGKILL):
+        return math.inf
+    if done.returncode:
+        sys.exit(f"scaling: a run under {way} ended with status {done.returncode}\n{done.stderr}")
+    return float(done.stdout)
+
+
+def compare(heddle: Path, way: str, name: str, limit: int) -> str:
+    small = measure(heddle, way, text_of(name, 1), limit)
+    if small == math.inf:
+        return f"over {limit} s"
+    large = measure(heddle, way, text_of(name, 10), limit)
+    return f"{small * 1e3:.1f}, " + (
+        f"{large * 1e3:.0f}, {large / small:.0f}" if large < math.inf else f"over {limit} s"
+    )
 
 
 def main() -> None:
@@ -86,12 +101,7 @@ def main() -> None:
         print(f"| Shape | Usual size | {' | '.join(f'{way}: ms at 1x, at 10x, ratio' for way in arguments.ways)} |")
         print("|---" * (2 + len(arguments.ways)) + "|")
         for name in arguments.shapes or SHAPES:
-            cells = []
-            for way in arguments.ways:
-                small, large = (measure(arguments.heddle, way, text_of(name, n), arguments.limit) for n in (1, 10))
-                cells.append(
-                    f"{small * 1e3:.1f}, {large * 1e3:.0f}, {large / small:.0f}" if small and large else "failed"
-                )
+            cells = [compare(arguments.heddle, way, name, arguments.limit) for way in arguments.ways]
             print(f"| `{name}` | {SHAPES[name][1]:,} | {' | '.join(cells)} |", flush=True)
 
 

@@ -132,11 +132,43 @@ static void survives_any_one_wrong_number(void **state) {
   assert_true(refused > 100 && read > 100);
 }
 
+// A unit whose one abbreviation, 2, is given, and then `count` copies of some bytes in it.
+static void expect_refusal(const char *abbreviation, const char *entry, unsigned count, const char *rest,
+                           const char *why) {
+  char *text;
+  size_t size;
+  FILE *out = open_memstream(&text, &size);
+  fputs(KERNEL(""), out);
+  fprintf(out, ".section .debug_abbrev { .b8 1,17,1,0,0, 2,%s,0,0, 0 }", abbreviation);
+  fputs(".section .debug_info { .b32 $end-$start $start: .b16 2 .b32 0 .b8 8, 1", out);
+  for (unsigned i = 0; i < count; i++) fprintf(out, " %s", entry);
+  fputs(" $end: } .section .debug_ranges {", out);
+  for (unsigned i = 0; i < count; i++) fprintf(out, " %s", rest);
+  fputs(" .b64 0, 0 }", out);
+  assert_int_equal(fclose(out), 0);
+  PtxModule *module = parse(text);
+  Error error;
+  assert_null(ptx_debug_info(module->kernels.at->definition, &error));
+  assert_error(&error, ERROR_MALFORMED, why);
+  IrModule *lowered = ptx_lower_for_debugging(module, module->kernels.at, &error);
+  assert_non_null(lowered);
+  ir_module_destroy(lowered);
+  ptx_destroy(module);
+  free(text);
+}
+
+static void what_passes_a_limit_is_left_out(void **state) {
+  (void)state;
+  expect_refusal("11,1", ".b8 2", 100000, "", "nested too deeply");
+  expect_refusal("11,0,85,6", ".b8 2 .b32 0", 20000, ".b64 $a, $b", "far more than its size"); // All share one list.
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(reads_scopes_variables_and_types),
       cmocka_unit_test(splits_depots_only_where_that_is_safe),
       cmocka_unit_test(survives_any_one_wrong_number),
+      cmocka_unit_test(what_passes_a_limit_is_left_out),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

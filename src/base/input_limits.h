@@ -18,6 +18,7 @@ enum {
   LIMIT_KERNEL_PARAMETER_BYTES = 32764, // CUDA's own.
   LIMIT_PARAMETER_KILOBYTES = 512,      // Of a function's parameters, and of its results: all of a GPU thread's memory.
   LIMIT_CALL_DEPTH = 8192,
+  LIMIT_LOOP_NESTING = 512,    // After inlining, counting the loops that a tangle of gotos becomes.
   LIMIT_DEBUG_NESTING = 1024,  // Of DWARF's entries and types, and of inlined calls.
   LIMIT_DEBUG_EXPANSION = 256, // Bytes that reading DWARF may make or scan, for each of its own.
 };

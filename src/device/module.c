@@ -197,6 +197,10 @@ Status module_symbols(Module *module, uint32_t ordinal, const uint64_t **symbols
   return status;
 }
 
+Status module_symbols_in(Module *module, const Context *context, const uint64_t **symbols) {
+  return module_symbols(module, context->ordinal, symbols);
+}
+
 Status module_load(Module *module) {
   TRY(context_choose());
   if (!module) return STATUS_NO_MEMORY;

@@ -121,6 +121,7 @@ void kernel_set_attribute(Kernel *kernel, uint32_t ordinal, KernelSetting settin
 // The form in which the kernel is now to run, and the address of each of that form's IR_SYMBOLs.
 Status kernel_form(Kernel *kernel, KernelForm **form);
 Status kernel_symbols(Kernel *kernel, KernelForm *form, uint32_t ordinal, const uint64_t **symbols);
+Status kernel_symbols_in(Kernel *kernel, KernelForm *form, const Context *context, const uint64_t **symbols);
 
 Status kernel_specialise(Kernel *kernel, KernelForm *form, JitSpecialisation specialisation, Variant **variant);
 

@@ -68,5 +68,6 @@ void registry_retire(Module *module, bool drained);
 
 // The address of each variable of a loaded module's PTX, on one device.
 Status module_symbols(Module *module, uint32_t ordinal, const uint64_t **symbols);
+Status module_symbols_in(Module *module, const Context *context, const uint64_t **symbols);
 
 void kernel_reset_attributes(Kernel *kernel, uint32_t ordinal);

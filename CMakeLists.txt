@@ -40,9 +40,17 @@ function(heddle_component name)
 endfunction()
 
 foreach(folder base ir ptx debuginfo exec builtins interp native jit device tools api libs inject cc repl lab report cli)
-  if(EXISTS ${CMAKE_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
+
+option(HEDDLE_COVERAGE "Count which lines of the compiler run, for scripts/coverage" OFF)
+if(HEDDLE_COVERAGE)
+  foreach(part ptx ir interp jit)
+    # Workers run these lines at once, and a lost count could make a line that never ran look as if it had.
+    target_compile_options(heddle-${part} PRIVATE --coverage -fprofile-update=atomic -Og)
+    target_link_options(heddle-${part} PUBLIC --coverage)
+  endforeach()
+endif()
+
 add_subdirectory(packaging)
 add_subdirectory(tests)

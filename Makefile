@@ -13,7 +13,7 @@ PYTEST = $(TOOLS)/pytest --build="$(BUILD)" -n auto
 C_SOURCES = $(shell find src tests -name '*.c')
 FORMATTED = $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
 
-.PHONY: all configure install uninstall package demo test test-sanitised test-gpu fuzz fuzz-parsers bench calibrate lint format docs tools pycuda clean
+.PHONY: all configure install uninstall package demo test test-sanitised test-gpu coverage fuzz fuzz-parsers bench calibrate lint format docs tools pycuda clean
 .NOTPARALLEL:
 
 all: configure
@@ -48,6 +48,11 @@ test-sanitised:
 test-gpu: tools
 	$(PYTEST) --gpu tests/test_programs.py
 
+coverage: tools
+	@$(MAKE) --no-print-directory all BUILD=build/coverage CMAKE_FLAGS=-DHEDDLE_COVERAGE=ON
+	@cmake --build build/coverage --target unit-tests
+	scripts/coverage build/coverage -n auto
+
 fuzz: all
 	python3 tests/random/fuzz.py --heddle "$(BUILD)/bin/heddle" --kernels $(KERNELS) --seed $(SEED) $(FUZZ_FLAGS)
 
@@ -69,6 +74,7 @@ lint: tools configure
 	$(TOOLS)/ruff check .
 	$(TOOLS)/ruff format --check .
 	$(TOOLS)/mypy
+	@echo portability; scripts/portability.py "$(BUILD)"
 	@echo clang-tidy; scripts/tidy "$(BUILD)" $(C_SOURCES)
 
 format: tools

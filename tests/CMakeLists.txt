@@ -19,3 +19,7 @@ foreach(source ${sources})
 endforeach()
 target_link_libraries(piece_test PRIVATE heddle-repl) # Not a component, since it brings LLVM.
 add_subdirectory(fuzz)
+if(NOT HEDDLE_SANITISE)
+  add_subdirectory(threads)
+  add_dependencies(unit-tests heddle-threads)
+endif()

@@ -9,7 +9,6 @@
 #include "base/log.h"
 #include "device/memory.h"
 #include "device/stream.h"
-#include "device/tool.h"
 
 // No address has this bit, so a handle is never taken for a host stub.
 #define HANDLE_MARK (UINT64_C(1) << 62)
@@ -17,7 +16,7 @@
 pthread_mutex_t modules_building = PTHREAD_MUTEX_INITIALIZER, modules_registry = PTHREAD_MUTEX_INITIALIZER;
 atomic_uint modules_retirements;
 atomic_bool registry_is_incomplete;
-static Module *live, *retired, *kept; // The last are retired ones, to whose code a tool may still point.
+static Module *live, *retired;
 static void *symbols_by_key;
 
 static int compare_keys(const void *left, const void *right) {
@@ -108,10 +107,10 @@ static void unlink_module(const Module *module) {
   if ((*module->link = module->next)) module->next->link = module->link;
 }
 
-static bool is_compiling(const Module *module) {
+static bool any_code_of(const Module *module, bool (*is_so)(const KernelCode *code)) {
   for (uint32_t i = 0; i < module->kernel_count; i++)
     for (const KernelForm *form = module->kernels[i].forms; form; form = form->older)
-      if (engine_is_busy(&form->code)) return true;
+      if (is_so(&form->code)) return true;
   return false;
 }
 
@@ -166,14 +165,10 @@ static void destroy_retired(void) {
   for (Module *module = retired, *next; module; module = next) {
     next = module->next;
     if (!has_drained(module)) continue;
-    if (latest_tool || meter) {
-      image_release_variables(&module->image);
-      unlink_module(module);
-      link_module(&kept, module);
-      continue;
-    }
+    image_release_variables(&module->image);
+    if (any_code_of(module, engine_is_needed)) continue;
     image_destroy(&module->image);
-    if (!is_compiling(module)) destroy(module);
+    if (!any_code_of(module, engine_is_busy)) destroy(module);
   }
 }
 

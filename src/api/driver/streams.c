@@ -47,7 +47,7 @@ static Context *context_of_event(CUevent handle) {
   return event_find((Handle)handle, &event) ? NULL : (Context *)event_context(event);
 }
 
-#define FORWARD_EVENT(name, parameters, call)                                                                          \
+#define FORWARD_EVENT(event, name, parameters, call)                                                                   \
   EXPORT CUresult name parameters {                                                                                    \
     DRIVER_AFTER_INIT;                                                                                                 \
     BORROW(context_of_event(event));                                                                                   \
@@ -83,14 +83,14 @@ FORWARD_STREAM(cuStreamSetAttribute, (CUstream stream, CUstreamAttrID id, const 
                cudaStreamSetAttribute(stream, id, (const void *)value))
 
 FORWARD(IN_CONTEXT, cuEventCreate, (CUevent *event, unsigned flags), cudaEventCreateWithFlags(event, flags))
-FORWARD_EVENT(cuEventDestroy_v2, (CUevent event), cudaEventDestroy(event))
+FORWARD_EVENT(event, cuEventDestroy_v2, (CUevent event), cudaEventDestroy(event))
 FORWARD_STREAM(cuEventRecord, (CUevent event, CUstream stream), cudaEventRecord(event, stream))
 FORWARD_STREAM(cuEventRecordWithFlags, (CUevent event, CUstream stream, unsigned flags),
                cudaEventRecordWithFlags(event, stream, flags))
-FORWARD_EVENT(cuEventQuery, (CUevent event), cudaEventQuery(event))
-FORWARD_EVENT(cuEventSynchronize, (CUevent event), cudaEventSynchronize(event))
-FORWARD_EVENT(cuEventElapsedTime_v2, (float *milliseconds, CUevent event, CUevent end),
-              cudaEventElapsedTime(milliseconds, event, end))
+FORWARD_EVENT(event, cuEventQuery, (CUevent event), cudaEventQuery(event))
+FORWARD_EVENT(event, cuEventSynchronize, (CUevent event), cudaEventSynchronize(event))
+FORWARD_EVENT(start, cuEventElapsedTime_v2, (float *milliseconds, CUevent start, CUevent end),
+              cudaEventElapsedTime(milliseconds, start, end))
 FORWARD(AFTER_INIT, cuCtxRecordEvent, (CUcontext context, CUevent event), order_with_context(context, event, true))
 FORWARD(AFTER_INIT, cuCtxWaitEvent, (CUcontext context, CUevent event), order_with_context(context, event, false))
 FORWARD(IN_CONTEXT, cuIpcGetEventHandle, (CUipcEventHandle *shared, CUevent event),

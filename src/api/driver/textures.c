@@ -42,12 +42,11 @@ FORWARD(IN_CONTEXT, cuSurfObjectDestroy, (CUsurfObject surface), cudaDestroySurf
 FORWARD(IN_CONTEXT, cuTexObjectGetResourceViewDesc, (CUDA_RESOURCE_VIEW_DESC * view, CUtexObject texture),
         cudaGetTextureObjectResourceViewDesc((void *)view, texture))
 
-EXPORT CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, CUarray_format format, unsigned count,
-                                                   CUdevice ordinal) {
+CUresult cuDeviceGetTexture1DLinearMaxWidth(size_t *width, CUarray_format format, unsigned channels, CUdevice ordinal) {
   DRIVER_AFTER_INIT;
-  struct cudaChannelFormatDesc channels;
-  TRY(channels_from_driver(format, count, &channels));
-  return cudaDeviceGetTexture1DLinearMaxWidth(width, &channels, ordinal);
+  struct cudaChannelFormatDesc texel;
+  TRY(channels_from_driver(format, channels, &texel));
+  return cudaDeviceGetTexture1DLinearMaxWidth(width, &texel, ordinal);
 }
 
 CUresult cuArrayCreate(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape) {

@@ -43,8 +43,8 @@ static Status resolve_batch(unsigned count, const CUstreamBatchMemOpParams *oper
 
 static Status make_work(unsigned count, const CUstreamBatchMemOpParams *operations, const Word *words, Work **work) {
   uint32_t forms[MAX_BATCH];
-  for (unsigned i = 0; i < count; i++) forms[i] = form_of(&operations[i]);
   void *description = malloc(count * sizeof *operations);
+  for (unsigned i = 0; i < count; i++) forms[i] = form_of(&operations[i]);
   Status status = description ? work_words(words, forms, count, work) : STATUS_NO_MEMORY;
   if (status) free(description);
   else (*work)->description = memcpy(description, operations, count * sizeof *operations);

@@ -42,6 +42,7 @@ def test_compiled_code_is_freed(heddle):
         ("running_module", []),
         ("running_context", []),
         ("held_module", []),
+        ("borrowed_memory", []),
         ("captured_body", []),
         ("other_device", []),
         ("defaults", []),

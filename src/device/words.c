@@ -23,6 +23,11 @@ bool word_is_valid(const Word *word) {
          (word->action == WORD_WRITE ? memory_takes : memory_holds)(object, word->address, size);
 }
 
+void word_note_user(const Word *word, const Context *context) {
+  const Context *owner = memory_find(word->address).context;
+  if (owner && owner != context) memory_note_copier(word->address, context->ordinal);
+}
+
 bool word_try(const Word *word) {
   _Atomic uint64_t *wide = displaced(word->address);
   _Atomic uint32_t *narrow = displaced(word->address);

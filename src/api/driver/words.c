@@ -63,6 +63,7 @@ static CUresult submit(CUstream handle, unsigned count, const CUstreamBatchMemOp
     return api_finish(capture_work(stream, work));
   }
   for (unsigned i = 0; i < count; i++) {
+    word_note_user(&words[i], stream->context);
     stream_append(stream, OPERATION_WORD)->word = words[i];
     stream_submit(stream);
   }

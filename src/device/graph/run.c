@@ -190,9 +190,11 @@ static void settle_events(Executable *executable, Ticket *ticket) {
 }
 
 // A copy, a fill or a word that met unmapped memory would crash the process. A tool reports such a copy itself.
-static Status check_memory(const Plan *plan) {
+static Status claim_memory(const Plan *plan, const Context *context) {
   VEC_EACH (step, &plan->steps) {
-    if (!step.work || step.disabled || (tool && step.work->kind != NODE_WORDS)) continue;
+    if (!step.work || step.disabled) continue;
+    work_note_user(step.work, context);
+    if (tool && step.work->kind != NODE_WORDS) continue;
     const void *lost = work_lost_memory(step.work);
     if (!lost) continue;
     log_message("a node of this graph uses the memory at %p, which has been freed; update the node before the launch",
@@ -205,7 +207,7 @@ static Status check_memory(const Plan *plan) {
 Status run_submit(Executable *executable, Stream *stream) {
   Plan *plan = executable->plan;
   Ticket *tickets = NULL;
-  if (plan->accesses) TRY(check_memory(plan));
+  if (plan->accesses) TRY(claim_memory(plan, stream->context));
   if (plan->events && !(tickets = calloc(plan->events, sizeof *tickets))) return STATUS_NO_MEMORY;
   Status status = tickets ? find_events(plan, tickets) : STATUS_OK;
   if (status || (status = change_lives(executable))) {

@@ -131,6 +131,15 @@ const void *work_lost_memory(const Work *work) {
   return NULL;
 }
 
+void work_note_user(const Work *work, const Context *context) {
+  for (uint32_t i = 0; work->kind == NODE_WORDS && i < work->words.count; i++)
+    word_note_user(&work->words.at[i], context);
+  if (work->kind != NODE_COPY && work->kind != NODE_FILL) return;
+  if (work->to.context && work->to.context != context) memory_note_copier(work->transfer.to.start, context->ordinal);
+  if (work->from.context && work->from.context != context)
+    memory_note_copier(work->transfer.from.start, context->ordinal);
+}
+
 bool work_launches_children(const Work *work) {
   if (work->kind != NODE_KERNEL) return false;
   VEC_EACH (function, &variant_code(work->kernel.run.variant)->ir->functions)

@@ -115,6 +115,9 @@ bool work_has_lost_context(const Work *work);
 // An address that a copy, a fill or a word could use when the work was made, and now cannot. NULL if there is none.
 const void *work_lost_memory(const Work *work);
 
+// Makes a free of the memory that it names wait for the streams of that context too.
+void work_note_user(const Work *work, const Context *context);
+
 // Whether it is a kernel that may launch others.
 bool work_launches_children(const Work *work);
 

@@ -2,23 +2,42 @@
 
 typedef enum Visit { UNVISITED, OPEN, CLOSED } Visit;
 
-static void visit(Arena *arena, IrCallGraph *graph, Visit *visits, IrFunction *function) {
-  visits[function->id] = OPEN;
-  IR_EACH_BLOCK (block, function)
-    IR_EACH_INST (inst, block) {
-      if (inst->op != IR_CALL) continue;
-      uint32_t callee = inst->callee->id;
-      graph->call_count[callee]++;
-      graph->closes_cycle[callee] |= visits[callee] == OPEN;
-      if (visits[callee] == UNVISITED) visit(arena, graph, visits, inst->callee);
-    }
-  visits[function->id] = CLOSED;
-  VEC_PUSH(arena, &graph->order, function);
+// Where the search is in a function. A chain of calls may be longer than any stack would hold.
+typedef struct Cursor {
+  IrFunction *function;
+  const IrInst *next;
+} Cursor;
+
+static IrFunction *next_callee(Cursor *cursor) {
+  const IrBlocks *blocks = &cursor->function->blocks;
+  while (cursor->next) {
+    const IrInst *inst = cursor->next;
+    uint32_t following = inst->block->id + 1;
+    cursor->next = inst->next ? inst->next : following < blocks->count ? blocks->at[following]->first : NULL;
+    if (inst->op == IR_CALL) return inst->callee;
+  }
+  return NULL;
 }
 
 IrCallGraph ir_call_graph(Arena *arena, const IrModule *module) {
   uint32_t count = module->functions.count;
   IrCallGraph graph = {.closes_cycle = NEW_ARRAY(arena, bool, count), .call_count = NEW_ARRAY(arena, uint32_t, count)};
-  visit(arena, &graph, NEW_ARRAY(arena, Visit, count), ir_kernel(module));
+  Visit *visits = NEW_ARRAY(arena, Visit, count);
+  VEC(Cursor) path = {0};
+  IrFunction *callee = ir_kernel(module);
+  do {
+    if (!callee) {
+      IrFunction *finished = VEC_POP(&path).function;
+      visits[finished->id] = CLOSED;
+      VEC_PUSH(arena, &graph.order, finished);
+    } else if (visits[callee->id] == UNVISITED) {
+      visits[callee->id] = OPEN;
+      VEC_PUSH(arena, &path, ((Cursor){callee, callee->blocks.at[0]->first}));
+    } else {
+      graph.closes_cycle[callee->id] |= visits[callee->id] == OPEN;
+    }
+    callee = path.count ? next_callee(&VEC_LAST(&path)) : NULL;
+    if (callee) graph.call_count[callee->id]++;
+  } while (path.count);
   return graph;
 }

@@ -1,7 +1,14 @@
 // Loops, and the order of blocks.
 #include "ir/flow.h"
 
+#include "base/input_limits.h"
 #include "ir/edit.h"
+
+void ir_limit_nesting(const IrFunction *function, uint32_t depth) {
+  if (depth > LIMIT_LOOP_NESTING)
+    fail(ERROR_UNSUPPORTED, "%.200s has more than %d nested loops, which is Heddle's limit. Use one loop and a state",
+         function->name, LIMIT_LOOP_NESTING);
+}
 
 // Inner loops are found first, so a block that is in a loop already stands for the outermost one so far.
 static void find_loop(IrFunction *function, IrBlock *header, IrBlocks *work) {
@@ -29,6 +36,7 @@ static void place(IrFunction *function, const IrBlocks *members, IrBlock *block)
   IrLoop *loop = block->loop;
   loop->id = function->loops.count;
   loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
+  ir_limit_nesting(function, loop->depth);
   VEC_PUSH(&function->module->arena, &function->loops, loop);
   VEC_EACH (member, &members[block->id]) place(function, members, member);
   loop->last = VEC_LAST(&function->blocks);

@@ -10,6 +10,9 @@ IrBlocks ir_find_dominators(IrFunction *function);
 // a reverse post-order in which each loop is contiguous. The flow must be reducible.
 void ir_analyse_flow(IrFunction *function);
 
+// Each level of a nest costs time and memory for all that it holds, so this fails beyond LIMIT_LOOP_NESTING.
+void ir_limit_nesting(const IrFunction *function, uint32_t depth);
+
 // The blocks in a walk of the dominator tree, parents first.
 IrBlock **ir_dominator_preorder(IrFunction *function);
 

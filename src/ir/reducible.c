@@ -77,11 +77,11 @@ static void mend_component(Parts *parts, const IrBlocks *component) {
 }
 
 // Finds the strongly connected components by Kosaraju's algorithm.
-static void mend_part(Parts *parts, const IrBlocks *blocks) {
+static void mend_part(Parts *parts, IrBlocks blocks) {
   uint32_t fresh = ++parts->last_mark, walked = ++parts->last_mark;
   IrBlocks order = {0};
-  VEC_EACH (block, blocks) parts->marks[block->id] = fresh;
-  VEC_EACH (block, blocks)
+  VEC_EACH (block, &blocks) parts->marks[block->id] = fresh;
+  VEC_EACH (block, &blocks)
     if (has_mark(parts, block, fresh)) walk(parts, block, true, fresh, walked, &order);
   while (order.count) {
     IrBlock *block = VEC_POP(&order);
@@ -107,6 +107,9 @@ void ir_make_reducible(IrFunction *function) {
   uint32_t count = function->blocks.count;
   Parts parts = {.function = function, .block_count = count, .marks = NEW_ARRAY(scratch, uint32_t, count)};
   if (!is_reducible(function, &order)) VEC_PUSH(scratch, &parts.pending, order);
-  VEC_EACH (blocks, &parts.pending) mend_part(&parts, &blocks);
+  for (uint32_t depth = 0, next = 0; next < parts.pending.count; depth++) {
+    ir_limit_nesting(function, depth);
+    for (uint32_t end = parts.pending.count; next < end; next++) mend_part(&parts, parts.pending.at[next]);
+  }
   ir_analyse_flow(function);
 }

@@ -32,7 +32,7 @@ static inline void begin_kernel(Text *text) {
         text->out);
 }
 
-static inline IrModule *finish_kernel(Text *text) {
+static inline IrModule *lower_kernel(Text *text) {
   fputs("END: st.global.u32 [own], x; ret; }", text->out);
   fclose(text->out);
   PtxModule *source = parse(text->bytes);
@@ -40,7 +40,14 @@ static inline IrModule *finish_kernel(Text *text) {
   Error error;
   IrModule *module = ptx_lower(source, source->kernels.at, &error);
   ptx_destroy(source);
-  if (!module || !ir_optimise(module, (IrOptions){.verify = true}, &error)) complain("%s\n", error.message);
+  if (!module) complain("%s\n", error.message);
+  return module;
+}
+
+static inline IrModule *finish_kernel(Text *text) {
+  Error error;
+  IrModule *module = lower_kernel(text);
+  if (!ir_optimise(module, (IrOptions){.verify = true}, &error)) complain("%s\n", error.message);
   return module;
 }
 

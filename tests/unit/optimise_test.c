@@ -2,6 +2,7 @@
 #include "both_engines.h"
 
 #include "base/bits.h"
+#include "base/input_limits.h"
 #include "ir/cost.h"
 
 // Each leaves in `c` the generic address of spare[t], by way of shared memory. `a` is `b` plus 4 * t, and the optimiser
@@ -89,11 +90,60 @@ static void threads_may_leave_after_any_of_many_barriers(void **state) {
   expect_on_both(&text, expected);
 }
 
+static bool takes_nested_loops(unsigned depth, const char *start, Error *error) {
+  Text text;
+  begin_module(&text);
+  begin_kernel(&text);
+  fprintf(text.out, "setp.eq.u32 p, t, 99; %s\n", start);
+  for (unsigned i = 0; i < depth; i++) fprintf(text.out, "L%u: st.global.u32 [own], %u;\n", i, i);
+  for (unsigned i = depth; i--;) fprintf(text.out, "st.global.u32 [own], %u; @p bra L%u;\n", i, i);
+  IrModule *module = lower_kernel(&text);
+  bool taken = ir_optimise(module, (IrOptions){0}, error);
+  ir_module_destroy(module);
+  return taken;
+}
+
+static void loops_nest_up_to_a_limit(void **state) {
+  (void)state;
+  static const char *const starts[] = {"", "@p bra L1;"}; // The second makes the flow irreducible.
+  for (unsigned i = 0; i < COUNT_OF(starts); i++) {
+    Error error;
+    assert_true(takes_nested_loops(LIMIT_LOOP_NESTING, starts[i], &error));
+    assert_false(takes_nested_loops(LIMIT_LOOP_NESTING + 3, starts[i], &error));
+    assert_error(&error, ERROR_UNSUPPORTED, "nested loops");
+  }
+}
+
+static size_t code_for_nested_branches(unsigned depth) {
+  Text text;
+  begin_module(&text);
+  begin_kernel(&text);
+  for (unsigned i = 0; i < depth; i++)
+    fprintf(text.out, "setp.eq.u32 p, t, %u; @p bra L%u; st.global.u32 [own], x;\n", i, i);
+  for (unsigned i = depth; i--;) fprintf(text.out, "L%u: ld.volatile.global.u32 y, [spare]; add.u32 x, x, y;\n", i);
+  IrModule *module = finish_kernel(&text);
+  JitRequest request = request_for(module);
+  request.output = JIT_LLVM;
+  request.specialisation.block_size[0] = 1024;
+  request.options.disabled = 1U << IR_OPT_LLVM;
+  size_t size;
+  free(compile(request, &size));
+  ir_module_destroy(module);
+  return size;
+}
+
+static void code_grows_in_proportion_to_a_nest_of_branches(void **state) {
+  (void)state;
+  assert_in_range(code_for_nested_branches(300), 1, 4 * code_for_nested_branches(100));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_distance_between_two_pointers_is_in_no_space),
       cmocka_unit_test(the_sign_of_ors_that_share_operands_is_tested_once),
       cmocka_unit_test(inlining_has_a_budget_for_the_whole_module),
+      cmocka_unit_test(loops_nest_up_to_a_limit),
+      cmocka_unit_test(code_grows_in_proportion_to_a_nest_of_branches),
       cmocka_unit_test(threads_may_leave_after_any_of_many_barriers),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

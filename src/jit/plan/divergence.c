@@ -3,6 +3,8 @@
 #include "ir/flow.h"
 #include "jit/plan/waiting.h"
 
+enum { DEEP_NEST = 64 };
+
 typedef enum Scope { VECTOR, WHOLE_BLOCK, SCOPE_COUNT } Scope;
 
 typedef struct Analysis {
@@ -254,6 +256,15 @@ static void find_converged(const Analysis *analysis, Form form) {
   }
 }
 
+static bool nests_deeply(const Analysis *analysis) {
+  IR_EACH_BLOCK (block, analysis->function->function) {
+    unsigned count = 0;
+    for (BlockSet others = others_at(analysis, VECTOR, block); others; others = others->rest)
+      if (++count > DEEP_NEST) return true;
+  }
+  return false;
+}
+
 static Analysis find_shapes(FunctionPlan *function) {
   Arena *arena = function->plan->arena;
   Analysis analysis = {.function = function, .table = &function->plan->table, .changed = true};
@@ -283,5 +294,6 @@ Form analyse_divergence(FunctionPlan *function) {
   if (by_lanes) find_waiting(&analysis);
   Form form = by_lanes ? FORM_LANES : fastest_form(&analysis);
   find_converged(&analysis, form);
+  function->plan->nests_deeply |= nests_deeply(&analysis);
   return allow_for_races(function) || form != FORM_STRUCTURED ? form : FORM_WARPS;
 }

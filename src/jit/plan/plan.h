@@ -63,6 +63,7 @@ typedef struct Plan {
   unsigned generic_windows;      // See `ir_generic_windows`.
   bool loses_threads;            // Whether some threads may exit while others go on to another region.
   bool loses_lanes;              // The same, within one warp.
+  bool nests_deeply;             // Whether a vector's lanes may be waiting at very many blocks at once.
   Map waiting;                   // The warp operations that suspend.
   VEC(const IrInst *) unsettled; // Those that should, and do not yet.
   ShapeTable table;

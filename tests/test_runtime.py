@@ -17,7 +17,7 @@ def toolkit():
 
 @pytest.fixture(scope="module")
 def edges():
-    return nvcc("runtime_edges.cu")
+    return nvcc("runtime_edges.cu", "-lcuda")
 
 
 def exports(library):
@@ -79,8 +79,9 @@ def test_a_wild_access_is_named_and_a_reset_recovers(heddle, edges, engine):
     assert_one_message(heddle("run", "--engine", engine, edges, "fault"), "store(int*)", "block (0,0,0)", "0x1230")
 
 
-def test_a_free_waits_for_another_devices_copy(heddle, edges):
-    assert heddle("run", "--devices=2", edges, "peer").stderr == ""
+@pytest.mark.parametrize("owner", [0, 1])
+def test_a_free_waits_for_another_contexts_copy(heddle, edges, owner):
+    assert heddle("run", "--devices=2", edges, "copy", owner).stderr == ""
 
 
 def test_output_is_ordered_and_written_at_exit(heddle, edges):

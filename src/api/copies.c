@@ -154,7 +154,8 @@ cudaError_t copy_submit(const Copy *copy, Queueing queueing) {
   const MemoryObject *ends[] = {&resolved.to, &resolved.from};
   for (int i = 0; i < 2; i++) {
     bool foreign = is_on_other_device(ends[i], stream);
-    if (foreign) memory_note_copier(ends[i]->start, stream->context->ordinal);
+    if (ends[i]->kind && ends[i]->context != stream->context)
+      memory_note_copier(ends[i]->start, stream->context->ordinal);
     if (queueing.asynchronous) continue;
     if (foreign) CHECK(context_synchronise(ends[i]->context));
     if (foreign || must_wait(ends[i], stream)) timing = TRANSFER_WAITED;

@@ -52,7 +52,7 @@ typedef struct MemoryObject {
   struct StreamPool *pool;
   Access access;    // The most that any device has to a mapping.
   bool synchronous; // The program has asked that copies to it never return early.
-  uint32_t copiers; // A bit for each other device whose streams have copied to or from it.
+  uint32_t copiers; // A bit for each device on which another context has copied to or from it.
   bool constant;    // It is a variable in constant memory.
   const char *name; // A variable's.
   size_t padding;   // This much of its size only lets the rest be aligned, to the next power of two above it.

@@ -68,8 +68,9 @@ static bool gather_step(Build *build, Error *error) {
   return symbols;
 }
 
-Status kernel_symbols(Kernel *kernel, KernelForm *form, uint32_t ordinal, const uint64_t **symbols) {
-  TRY(module_symbols(kernel->module, ordinal, symbols));
+Status kernel_symbols_in(Kernel *kernel, KernelForm *form, const Context *context, const uint64_t **symbols) {
+  uint32_t ordinal = context->ordinal;
+  TRY(module_symbols_in(kernel->module, context, symbols));
   if (!form->dispatches) return STATUS_OK;
   LOCK_UNTIL_RETURN(&modules_building);
   if (!form->symbols[ordinal]) TRY(build_run((Build){gather_step, kernel->module, .ordinal = ordinal, .form = form}));

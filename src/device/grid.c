@@ -114,7 +114,7 @@ Status grid_prepare(Kernel *kernel, const GridShape *shape, const Context *conte
     run->launch.grid_size[axis] = shape->grid_size[axis];
     run->launch.block_size[axis] = specialisation.block_size[axis] = shape->block_size[axis];
   }
-  TRY(kernel_symbols(kernel, form, context->ordinal, &run->launch.symbols));
+  TRY(kernel_symbols_in(kernel, form, context, &run->launch.symbols));
   TRY(kernel_specialise(kernel, form, specialisation, &run->variant));
   run->stats = variant_stats(run->variant);
   faults_claim_signals();

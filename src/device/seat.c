@@ -42,7 +42,6 @@ bool seats_add(Seats *seats, uint32_t worker) {
 }
 
 static bool grow(Area *area, size_t size) {
-  if (size <= area->size && area->start) return true;
   size = align_up(size, PAGE_BYTES);
   if (!area->reserved) {
     if (area->start) munmap(area->start - PAGE_BYTES, area->size + 2 * PAGE_BYTES);
@@ -55,6 +54,8 @@ static bool grow(Area *area, size_t size) {
   return true;
 }
 
+static bool ensure(Area *area, size_t size) { return (size <= area->size && area->start) || grow(area, size); }
+
 bool seat_prepare(Seat *seat, Stream *stream, const KernelRun *run, const Program *program) {
   seat->stream = stream;
   seat->run = run;
@@ -62,9 +63,9 @@ bool seat_prepare(Seat *seat, Stream *stream, const KernelRun *run, const Progra
   seat->launch.program = program;
   seat->block.watcher = NULL;
   seat->block.position = NULL;
-  if (!grow(&seat->shared, run->shared_bytes + 2 * BLOCK_SLACK_BYTES) ||
-      !grow(&seat->local, align_up(run->launch.threads, WARP_SIZE) * run->launch.stack_bytes) ||
-      !grow(&seat->state, program->state_bytes(&seat->launch)))
+  if (!ensure(&seat->shared, run->shared_bytes + 2 * BLOCK_SLACK_BYTES) ||
+      !ensure(&seat->local, align_up(run->launch.threads, WARP_SIZE) * run->launch.stack_bytes) ||
+      !ensure(&seat->state, program->state_bytes(&seat->launch)))
     return false;
   seat->block.shared = seat->shared.start + BLOCK_SLACK_BYTES;
   seat->block.local = seat->local.start;

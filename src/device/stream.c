@@ -103,15 +103,18 @@ static Status start_threads(void) {
   return STATUS_OK;
 }
 
-Status stream_legacy(Stream **stream) {
-  Context *context = context_current();
-  if ((*stream = context->legacy)) return STATUS_OK;
+__attribute__((cold)) static Status create_legacy(Context *context, Stream **stream) {
   TRY(start_threads());
   Stream *made;
   TRY(create(false, &made));
   if (atomic_compare_exchange_strong(&context->legacy, stream, made)) *stream = made;
   else stream_destroy(made);
   return STATUS_OK;
+}
+
+Status stream_legacy(Stream **stream) {
+  Context *context = context_current();
+  return (*stream = context->legacy) ? STATUS_OK : create_legacy(context, stream);
 }
 
 Status stream_create(bool blocking, Stream **stream) {

@@ -38,6 +38,7 @@ def test_a_grid_may_have_over_four_billion_blocks(heddle, large, command):
     assert "executed a trap" in heddle(*command, "--threads", "1", large, "blocks").stderr
 
 
+@pytest.mark.usefixtures("others_may_leak")  # The leak check cannot stop a main thread that has left.
 @pytest.mark.parametrize("runtime", ["static", "shared"])
 @pytest.mark.parametrize(
     ("command", "way"),

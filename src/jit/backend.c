@@ -48,9 +48,8 @@ static bool generate(LLVMModuleRef module, LLVMTargetMachineRef machine, JitOutp
   return made;
 }
 
-bool backend_run(LLVMModuleRef module, const JitRequest *request, LLVMTargetMachineRef machine, Bytes *output,
-                 Error *error) {
-  const char *pipeline = ir_enabled(request->options, IR_OPT_LLVM) ? passes : fewest_passes;
-  return (request->output == JIT_STEPPED || optimise(module, machine, pipeline, error)) &&
-         generate(module, machine, request->output, output, error);
+bool backend_run(LLVMModuleRef module, Target target, JitOutput kind, Bytes *output, Error *error) {
+  const char *pipeline = target.effort == EFFORT_FULL ? passes : fewest_passes;
+  return (target.effort == EFFORT_NONE || optimise(module, target.machine, pipeline, error)) &&
+         generate(module, target.machine, kind, output, error);
 }

@@ -10,9 +10,7 @@ typedef struct Bytes {
 } Bytes;
 
 // The module is changed, and stays the caller's.
-bool backend_run(LLVMModuleRef module, const JitRequest *request, LLVMTargetMachineRef machine, Bytes *output,
-                 Error *error);
+bool backend_run(LLVMModuleRef module, Target target, JitOutput kind, Bytes *output, Error *error);
 
 // The same for an object, shared among the request's threads if the module is large enough to gain by that.
-bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, const Processor *processor,
-                        LLVMTargetMachineRef machine, Bytes *output, Error *error);
+bool backend_run_shared(LLVMModuleRef module, Target target, const JitRequest *request, Bytes *output, Error *error);

@@ -9,7 +9,7 @@ typedef struct Compilation {
   const JitRequest *request;
   Plan plan;
   Code code;
-  LLVMTargetMachineRef machine;
+  Target target;
   Arena arena;
   char *message; // From LLVM.
   Bytes output;
@@ -22,7 +22,13 @@ static void describe(Compilation *compilation) {
   fclose(out);
 }
 
+static Effort effort_for(const Compilation *compilation) {
+  if (compilation->request->output == JIT_STEPPED || is_unwieldy(&compilation->plan)) return EFFORT_NONE;
+  return ir_enabled(compilation->request->options, IR_OPT_LLVM) ? EFFORT_FULL : EFFORT_LITTLE;
+}
+
 static void open_module(Compilation *compilation, const Processor *processor) {
+  compilation->target = target_create(processor, effort_for(compilation));
   LLVMContextRef context = LLVMContextCreate();
   compilation->code = (Code){
       .context = context,
@@ -36,8 +42,7 @@ static void open_module(Compilation *compilation, const Processor *processor) {
       .pointer = LLVMPointerTypeInContext(context, 0),
       .processor = processor,
   };
-  compilation->machine = target_machine(compilation->request, processor);
-  target_prepare_module(compilation->code.module, compilation->machine);
+  target_prepare_module(compilation->code.module, compilation->target.machine);
 }
 
 static void verify(Compilation *compilation) {
@@ -61,7 +66,7 @@ static void compile(void *argument) {
   else emit_kernel(&compilation->code, &compilation->plan, request);
   for (Ref function = LLVMGetFirstFunction(compilation->code.module); function;
        function = LLVMGetNextFunction(function))
-    if (!LLVMIsDeclaration(function)) target_prepare_function(function, processor);
+    if (!LLVMIsDeclaration(function)) target_prepare_function(function, compilation->target);
   if (request->options.verify) verify(compilation);
 }
 
@@ -70,14 +75,14 @@ void *heddle_jit_compile(const JitRequest *request, size_t *size, Error *error) 
   const Code *code = &compilation.code;
   if (attempt(error, compile, &compilation) && request->output != JIT_IR) {
     if (request->output == JIT_OBJECT && request->threads > 1)
-      backend_run_shared(code->module, request, code->processor, compilation.machine, &compilation.output, error);
-    else backend_run(code->module, request, compilation.machine, &compilation.output, error);
+      backend_run_shared(code->module, compilation.target, request, &compilation.output, error);
+    else backend_run(code->module, compilation.target, request->output, &compilation.output, error);
   }
   if (compilation.code.context) {
     LLVMDisposeBuilder(compilation.code.builder);
     LLVMDisposeBuilder(compilation.code.prologue);
     LLVMContextDispose(compilation.code.context);
-    LLVMDisposeTargetMachine(compilation.machine);
+    LLVMDisposeTargetMachine(compilation.target.machine);
   }
   LLVMDisposeMessage(compilation.message);
   arena_release(&compilation.arena);

@@ -11,8 +11,7 @@
 enum { MAX_SHARDS = 8, INSTRUCTIONS_PER_SHARD = 6000 };
 
 typedef struct Work {
-  const JitRequest *request;
-  const Processor *processor;
+  Target model; // Each thread makes its own like it.
   LLVMMemoryBufferRef bitcode;
   uint8_t *owners; // Of each function, in the module's order.
   struct Shard {
@@ -76,9 +75,9 @@ static void compile_shard(void *argument, unsigned number) {
       LLVMSetLinkage(function, is_own ? LLVMExternalLinkage : LLVMAvailableExternallyLinkage);
       LLVMSetVisibility(function, LLVMHiddenVisibility);
     }
-    LLVMTargetMachineRef machine = target_machine(work->request, work->processor);
-    backend_run(module, work->request, machine, &shard->object, &shard->error);
-    LLVMDisposeTargetMachine(machine);
+    Target target = target_create(work->model.processor, work->model.effort);
+    backend_run(module, target, JIT_OBJECT, &shard->object, &shard->error);
+    LLVMDisposeTargetMachine(target.machine);
   }
   LLVMContextDispose(context);
 }
@@ -96,11 +95,10 @@ static bool join(const struct Shard *shards, unsigned count, Bytes *output, Erro
   return true;
 }
 
-bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, const Processor *processor,
-                        LLVMTargetMachineRef machine, Bytes *output, Error *error) {
+bool backend_run_shared(LLVMModuleRef module, Target target, const JitRequest *request, Bytes *output, Error *error) {
   size_t functions = 1;
   EACH_FUNCTION (function, module) functions++;
-  Work work = {request, processor, .owners = malloc(functions)};
+  Work work = {target, .owners = malloc(functions)};
   Job *jobs = calloc(functions, sizeof *jobs);
   unsigned count = work.owners && jobs ? deal(module, request->threads, jobs, work.owners) : 1;
   free(jobs);
@@ -110,7 +108,7 @@ bool backend_run_shared(LLVMModuleRef module, const JitRequest *request, const P
     LLVMDisposeMemoryBuffer(work.bitcode);
   }
   bool made =
-      count > 1 ? join(work.shards, count, output, error) : backend_run(module, request, machine, output, error);
+      count > 1 ? join(work.shards, count, output, error) : backend_run(module, target, JIT_OBJECT, output, error);
   for (unsigned i = 0; i < count; i++) free(work.shards[i].object.at);
   free(work.owners);
   return made;

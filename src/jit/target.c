@@ -13,14 +13,13 @@ static void initialise(void) {
   LLVMGetTargetFromTriple(LLVM_HOST_TRIPLE, &host, NULL);
 }
 
-LLVMTargetMachineRef target_machine(const JitRequest *request, const Processor *processor) {
+Target target_create(const Processor *processor, Effort effort) {
+  static const LLVMCodeGenOptLevel levels[] = {LLVMCodeGenLevelNone, LLVMCodeGenLevelLess, LLVMCodeGenLevelDefault};
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, initialise);
-  LLVMCodeGenOptLevel level = request->output == JIT_STEPPED              ? LLVMCodeGenLevelNone
-                              : ir_enabled(request->options, IR_OPT_LLVM) ? LLVMCodeGenLevelDefault
-                                                                          : LLVMCodeGenLevelLess;
-  return LLVMCreateTargetMachine(host, LLVM_HOST_TRIPLE, processor->model, processor->features, level, LLVMRelocPIC,
-                                 LLVMCodeModelSmall);
+  return (Target){processor, effort,
+                  LLVMCreateTargetMachine(host, LLVM_HOST_TRIPLE, processor->model, processor->features, levels[effort],
+                                          LLVMRelocPIC, LLVMCodeModelSmall)};
 }
 
 void target_prepare_module(LLVMModuleRef module, LLVMTargetMachineRef machine) {
@@ -37,8 +36,11 @@ static void set_attribute(LLVMValueRef function, const char *name, const char *v
       LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
 }
 
-void target_prepare_function(LLVMValueRef function, const Processor *processor) {
-  if (!processor->vector_bits) return;
-  set_attribute(function, "prefer-vector-width", processor->vector_bits);
-  set_attribute(function, "min-legal-vector-width", processor->vector_bits);
+void target_prepare_function(LLVMValueRef function, Target target) {
+  // Unoptimised, a frame may be far larger than the guard below a stack.
+  if (target.effort == EFFORT_NONE) set_attribute(function, "probe-stack", "inline-asm");
+  const char *bits = target.processor->vector_bits;
+  if (!bits) return;
+  set_attribute(function, "prefer-vector-width", bits);
+  set_attribute(function, "min-legal-vector-width", bits);
 }

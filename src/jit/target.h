@@ -4,11 +4,20 @@
 
 #include "jit/processor.h"
 
-// The caller disposes of the machine. Only one thread at a time may use it.
-LLVMTargetMachineRef target_machine(const JitRequest *request, const Processor *processor);
+// How hard LLVM works on the code.
+typedef enum Effort { EFFORT_NONE, EFFORT_LITTLE, EFFORT_FULL } Effort;
+
+// Only one thread at a time may use one.
+typedef struct Target {
+  const Processor *processor;
+  Effort effort;
+  LLVMTargetMachineRef machine; // For the owner to dispose of.
+} Target;
+
+Target target_create(const Processor *processor, Effort effort);
 
 // Gives an empty module the machine's triple and layout of data.
 void target_prepare_module(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
-// Sets the attributes that let a function use the widest vectors.
-void target_prepare_function(LLVMValueRef function, const Processor *processor);
+// Sets the attributes that let a function use the widest vectors, and a large frame.
+void target_prepare_function(LLVMValueRef function, Target target);

@@ -95,10 +95,42 @@ static void a_kernel_is_planned_again_if_a_hope_makes_a_warp_operation_wait(void
   expect_on_both(&text, expected);
 }
 
+// Each loop goes round once more for one thread. The shuffle keeps the kernel a whole warp wide.
+static void a_deep_nest_is_compiled_without_optimising(void **state) {
+  (void)state;
+  enum { DEPTH = 30 };
+  Text text;
+  begin_module(&text);
+  begin_kernel(&text);
+  fputs("mov.u32 z, t;\n", text.out);
+  for (unsigned i = 0; i < DEPTH; i++) fprintf(text.out, "L%u: mad.lo.u32 x, x, 3, %u;\n", i, i);
+  for (unsigned i = DEPTH; i--;)
+    fprintf(text.out, "setp.eq.u32 p, z, %u; selp.u32 z, 99, z, p; st.global.u32 [own], x; @p bra L%u;\n", i, i);
+  fputs("shfl.sync.bfly.b32 x, x, 1, 31, -1;\n", text.out);
+  uint32_t expected[THREADS];
+  for (unsigned thread = 0; thread < THREADS; thread++) {
+    uint32_t x = thread;
+    for (unsigned i = 0; i < DEPTH; i++) x = x * 3 + i;
+    for (unsigned i = thread; i < DEPTH; i++) x = x * 3 + i;
+    expected[thread ^ 1] = x;
+  }
+  IrModule *module = finish_kernel(&text);
+  JitRequest request = request_for(module);
+  for (request.cpu = JIT_CPU_AVX512; request.cpu <= JIT_CPU_BASELINE; request.cpu++)
+    if (jit_host_runs(request.cpu)) expect_results(compiled(request), expected);
+  request = request_for(module);
+  request.output = JIT_LLVM;
+  char *listing = compile(request, &(size_t){0});
+  assert_null(strstr(listing, " phi "));
+  free(listing);
+  ir_module_destroy(module);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(only_a_large_kernel_is_shared_among_threads),
       cmocka_unit_test(regions_call_each_other_across_objects),
+      cmocka_unit_test(a_deep_nest_is_compiled_without_optimising),
       cmocka_unit_test(a_kernel_is_planned_again_if_a_hope_makes_a_warp_operation_wait),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

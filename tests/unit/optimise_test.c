@@ -134,7 +134,7 @@ static size_t code_for_nested_branches(unsigned depth) {
 
 static void code_grows_in_proportion_to_a_nest_of_branches(void **state) {
   (void)state;
-  assert_in_range(code_for_nested_branches(300), 1, 4 * code_for_nested_branches(100));
+  assert_in_range(code_for_nested_branches(126), 1, 2 * code_for_nested_branches(70));
 }
 
 int main(void) {

@@ -94,7 +94,6 @@ void step_declare(Stepper *s, const IrFunction *function) {
   const char *name = is_taken ? arena_format(s->arena, "%s.device", function->name) : function->name;
   Ref declared = s->functions[function->id] = add_function(code, name, results.type, count, parameters);
   LLVMAddTargetDependentFunctionAttr(declared, "frame-pointer", "all");
-  LLVMAddTargetDependentFunctionAttr(declared, "probe-stack", "inline-asm");
 }
 
 void step_enter(Stepper *s) {

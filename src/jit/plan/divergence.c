@@ -3,8 +3,6 @@
 #include "ir/flow.h"
 #include "jit/plan/waiting.h"
 
-enum { DEEP_NEST = 64 };
-
 typedef enum Scope { VECTOR, WHOLE_BLOCK, SCOPE_COUNT } Scope;
 
 typedef struct Analysis {
@@ -256,13 +254,14 @@ static void find_converged(const Analysis *analysis, Form form) {
   }
 }
 
-static bool nests_deeply(const Analysis *analysis) {
+static void count_waiting(const Analysis *analysis) {
+  Plan *plan = analysis->function->plan;
   IR_EACH_BLOCK (block, analysis->function->function) {
-    unsigned count = 0;
-    for (BlockSet others = others_at(analysis, VECTOR, block); others; others = others->rest)
-      if (++count > DEEP_NEST) return true;
+    uint32_t count = 0;
+    for (BlockSet others = others_at(analysis, VECTOR, block); others && count < 4 * DEEP_NEST; others = others->rest)
+      count++;
+    plan->most_waiting = (uint32_t)max_u64(plan->most_waiting, count);
   }
-  return false;
 }
 
 static Analysis find_shapes(FunctionPlan *function) {
@@ -294,6 +293,6 @@ Form analyse_divergence(FunctionPlan *function) {
   if (by_lanes) find_waiting(&analysis);
   Form form = by_lanes ? FORM_LANES : fastest_form(&analysis);
   find_converged(&analysis, form);
-  function->plan->nests_deeply |= nests_deeply(&analysis);
+  count_waiting(&analysis);
   return allow_for_races(function) || form != FORM_STRUCTURED ? form : FORM_WARPS;
 }

@@ -133,7 +133,7 @@ void plan_kernel(Plan *plan, const JitRequest *request, const Processor *process
   plan->max_threads = plan->threads ? plan->threads : MAX_THREADS;
   choose_form(plan, request->module);
   // Full code could leave for masked code at each level of a nest, and would set the masks of all the outer ones.
-  if (plan->nests_deeply) plan->options.disabled |= 1U << IR_OPT_FULL_MASK;
+  if (plan->most_waiting > DEEP_NEST) plan->options.disabled |= 1U << IR_OPT_FULL_MASK;
   finish_functions(plan);
   // The later steps may have cost a branch its uniformity, and it is too late to cut another region.
   if (plan->unsettled.count) {

@@ -11,6 +11,8 @@
 // In operations: a function of this size is compiled in parts of about that one.
 enum { LONG_FUNCTION_SIZE = 2000, PART_SIZE = 800 };
 
+enum { DEEP_NEST = 64 }; // Of branches at which lanes may part.
+
 typedef enum Form {
   FORM_STRUCTURED, // The whole block goes from region to region together, in a loop over its vectors.
   FORM_WARPS,      // Resumable. A warp's lanes stay together, so values keep their shapes.
@@ -63,7 +65,7 @@ typedef struct Plan {
   unsigned generic_windows;      // See `ir_generic_windows`.
   bool loses_threads;            // Whether some threads may exit while others go on to another region.
   bool loses_lanes;              // The same, within one warp.
-  bool nests_deeply;             // Whether a vector's lanes may be waiting at very many blocks at once.
+  uint32_t most_waiting;         // At how many blocks a vector's lanes may be waiting at once, up to a few DEEP_NESTs.
   Map waiting;                   // The warp operations that suspend.
   VEC(const IrInst *) unsettled; // Those that should, and do not yet.
   ShapeTable table;
@@ -127,6 +129,9 @@ Idling find_idling(const FunctionPlan *function, const Region *region);
 
 // The lanes for which a condition holds in any full vector that it divides, or 0 if that is not known.
 uint32_t lanes_taking_branch(const FunctionPlan *function, const IrInst *condition);
+
+// Whether LLVM's optimisers would take time out of all proportion to the kernel's size.
+bool is_unwieldy(const Plan *plan);
 
 // The form and the width, in words.
 const char *plan_summary(const Plan *plan);

@@ -21,4 +21,5 @@ enum {
   LIMIT_LOOP_NESTING = 512,    // After inlining, counting the loops that a tangle of gotos becomes.
   LIMIT_DEBUG_NESTING = 1024,  // Of DWARF's entries and types, and of inlined calls.
   LIMIT_DEBUG_EXPANSION = 256, // Bytes that reading DWARF may make or scan, for each of its own.
+  LIMIT_NAME_MEGABYTES = 64,   // Of the files and inlined functions that one kernel names.
 };

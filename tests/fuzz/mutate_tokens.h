@@ -18,7 +18,8 @@ static bool in_word(uint8_t c) { return isalnum(c) || c == '_' || c == '$'; }
 static Piece line_at(const uint8_t *data, size_t size, size_t at) {
   Piece line = {at, at};
   while (line.start && data[line.start - 1] != '\n') line.start--;
-  while (line.end < size && data[line.end++] != '\n') continue;
+  while (line.end < size && data[line.end] != '\n') line.end++;
+  line.end += line.end < size;
   return line;
 }
 

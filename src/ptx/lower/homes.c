@@ -44,9 +44,21 @@ static bool read_tenancy(Lowering *l, const PtxScope *names, DebugLocation at, u
   return true;
 }
 
-static void note_sharing(PtxTenancy *a, PtxTenancy *b) {
-  if (a->first < b->end && b->first < a->end && a->offset < b->offset + b->size && b->offset < a->offset + a->size)
-    a->is_shared = b->is_shared = true;
+static int compare_starts(const void *left, const void *right) {
+  const PtxTenancy *a = *(PtxTenancy *const *)left, *b = *(PtxTenancy *const *)right;
+  return (a->first > b->first) - (a->first < b->first);
+}
+
+// For the tenancies of one home.
+static void note_sharing(Lowering *l, PtxTenancy *const *tenancies, uint32_t count) {
+  PtxTenancy **sorted = (PtxTenancy **)arena_copy(&l->scratch, (const void *)tenancies, count * sizeof *sorted);
+  qsort((void *)sorted, count, sizeof *sorted, compare_starts);
+  for (uint32_t i = 0; i < count; i++)
+    for (uint32_t j = i + 1; j < count && sorted[j]->first < sorted[i]->end; j++) {
+      PtxTenancy *a = sorted[i], *b = sorted[j];
+      if (a->first < b->end && a->offset < b->offset + b->size && b->offset < a->offset + a->size)
+        a->is_shared = b->is_shared = true;
+    }
 }
 
 void ptx_house_variable(Lowering *l, const PtxScope *names, DebugBinding *binding) {
@@ -68,14 +80,14 @@ void ptx_house_variable(Lowering *l, const PtxScope *names, DebugBinding *bindin
     tenancy.home = home;
     if (indirect) tenancy.space = space_of(variable->space);
     VEC_PUSH(&l->scratch, &l->tenancies, (PtxTenancy *)arena_copy(&l->scratch, &tenancy, sizeof tenancy));
-    for (uint32_t i = own; i + 1 < l->tenancies.count; i++) note_sharing(l->tenancies.at[i], VEC_LAST(&l->tenancies));
   }
-  if (home)
-    *binding = (DebugBinding){.variable = variable,
-                              .home = DEBUG_HOME_OBJECT,
-                              .object = home,
-                              .indirect = indirect,
-                              .indirect_offset = model.offset};
+  if (!home) return;
+  note_sharing(l, l->tenancies.at + own, l->tenancies.count - own);
+  *binding = (DebugBinding){.variable = variable,
+                            .home = DEBUG_HOME_OBJECT,
+                            .object = home,
+                            .indirect = indirect,
+                            .indirect_offset = model.offset};
 }
 
 static bool holds(const PtxTenancy *tenancy, uint32_t statement) {

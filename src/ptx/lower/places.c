@@ -1,15 +1,13 @@
 // Turns .loc directives into places.
 #include "ptx/lower/lowering.h"
 
-enum { MOST_NAME_BYTES = 64 << 20 };
-
 // The IR outlives the module, so it has its own copy of each name. Many may be the tails of one long string, and so
 // there is a limit on their sum.
 static const char *keep(Lowering *l, const char *string) {
   if (!string) return NULL;
   void **kept = map_slot(&l->scratch, &l->strings, (const void *)&string, sizeof string);
   if (*kept) return *kept;
-  size_t size = l->name_bytes < MOST_NAME_BYTES ? strlen(string) : 0;
+  size_t size = l->name_bytes < LIMIT_NAME_MEGABYTES << 20 ? strlen(string) : 0;
   l->name_bytes += size;
   return *kept = arena_copy(&l->ir->arena, string, size);
 }

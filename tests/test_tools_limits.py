@@ -15,13 +15,24 @@ pytestmark = pytest.mark.unsanitised
         ("check", "buffers", 1500),
         ("check", "managed", 1500),
         ("check", "launches", 5000),
-        ("profile", "launches", 500),
-        ("sim", "launches", 500),
+        ("check", "modules", 200),
+        ("profile", "modules", 200),
+        ("sim", "modules", 200),
     ],
 )
 def test_memory_stays_flat(heddle, tool, what, count):
     """What is allowed is for tables that fill up to a limit."""
-    assert int(heddle(tool, nvcc("tools/steady.cu", "-lcuda"), what, count).stdout) < 4096
+    assert int(heddle(tool, nvcc("tools/steady.cu", "-lcuda"), what, count).stdout) < (
+        32768 if what == "modules" else 4096
+    )
+
+
+def test_findings_name_kernels_and_variables_whose_modules_have_gone():
+    scribbling = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    done = check(nvcc("tools/unloaded.cu", "-lcuda"), env=scribbling, status=1)
+    assert [finding["kind"] for finding in done.findings] == ["uninitialized", "uninitialized", "use-after-free"]
+    for phrase in "in kernel copies,", "in kernel strays,", "device variable `variable`":
+        assert phrase in done.stderr
 
 
 def test_the_checker_knows_each_byte_of_a_buffer_over_4_gb():

@@ -11,6 +11,7 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "tools/journal.h"
 
 enum { QUIET_NANOSECONDS = 1000000000, REFRESH_NANOSECONDS = 200000000, MOST_NAME_COLUMNS = 30 };
 enum { MANY_RECORDS = 200000 };
@@ -54,17 +55,7 @@ static void clear_progress(void) {
   if (atomic_exchange(&shows_progress, false)) dprintf(STDERR_FILENO, "\r\033[K");
 }
 
-// The file is opened each time, since the program may close any descriptor. One write keeps processes' lines apart.
-static bool write_line(const char *line, size_t size) {
-  int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  if (file < 0) return false;
-  errno = ENOSPC; // A short write sets none.
-  bool written = write(file, line, size) == (ssize_t)size;
-  return !close(file) && written;
-}
-
-// It is no record, and so is counted as one that was cut short is.
-void measure_note_loss(void) { write_line("\n", 1); }
+void measure_note_loss(void) { journal_note_loss(path); }
 
 static void append(json_t *record, uint64_t nanoseconds) {
   static atomic_flag told = ATOMIC_FLAG_INIT;
@@ -78,7 +69,7 @@ static void append(json_t *record, uint64_t nanoseconds) {
   char *line = is_whole ? json_dumps(record, JSON_COMPACT) : NULL;
   size_t size = line ? strlen(line) + 1 : 0;
   if (line) line[size - 1] = '\n';
-  if (!line || !write_line(line, size)) {
+  if (!line || !journal_append(path, true, line, size)) {
     if (!atomic_flag_test_and_set(&told))
       log_message("the report will lack some work, since it cannot be added to %s: %s", path,
                   strerror(line ? errno : ENOMEM));

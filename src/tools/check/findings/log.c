@@ -1,11 +1,11 @@
 #include "tools/check/findings/log.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/journal.h"
 #include "tools/text.h"
 
 enum { LOG_FORMAT = 1 };
@@ -15,17 +15,9 @@ static json_t *standard_error(void) {
   return fstat(STDERR_FILENO, &status) ? json_null() : json_sprintf("%lx:%lx", status.st_dev, status.st_ino);
 }
 
-// The file is opened each time, since the program may close any descriptor.
-static bool write_line(const char *path, const char *line, size_t size) {
-  int file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-  if (file < 0) return false;
-  bool written = write(file, line, size) == (ssize_t)size;
-  close(file);
-  return written;
+void log_mark_incomplete(const char *path) {
+  if (path) journal_note_loss(path);
 }
-
-// It is no entry, and so is read as one that was cut short is.
-void log_mark_incomplete(const char *path) { write_line(path, "\n", 1); }
 
 bool log_append(const char *path, LogEntry entry) {
   if (!path) return false;
@@ -36,8 +28,8 @@ bool log_append(const char *path, LogEntry entry) {
   char *line = json_dumps(object, JSON_COMPACT);
   size_t size = line ? strlen(line) + 1 : 0;
   if (line) line[size - 1] = '\n';
-  bool written = line && write_line(path, line, size);
-  if (!written) log_mark_incomplete(path);
+  bool written = line && journal_append(path, false, line, size);
+  if (!line) log_mark_incomplete(path);
   free(line);
   json_decref(object);
   return written;

@@ -107,9 +107,7 @@ static void release_variables(const Image *image, uint64_t *addresses, const uin
   free(addresses);
 }
 
-bool image_place(Image *image, Context *owner, Error *error) {
-  uint32_t ordinal = owner->ordinal;
-  if (image->addresses[ordinal]) return true;
+uint64_t *image_copy_variables(Image *image, Context *owner, Context *sharer, Error *error) {
   const PtxModule *ptx = image->ptx;
   uint64_t *addresses = calloc(ptx->variables.count + 1, sizeof *addresses);
   if (!image->managed) image->managed = calloc(ptx->variables.count + 1, sizeof *addresses);
@@ -118,19 +116,29 @@ bool image_place(Image *image, Context *owner, Error *error) {
     const PtxVariable *variable = &ptx->variables.at[i];
     if (lender_of(image, i)) placed = borrow_variable(lender_of(image, i), owner, &addresses[i], error);
     else if (image->managed[i]) addresses[i] = image->managed[i];
-    else if (!variable->external) placed = place_variable(variable, owner, &addresses[i], error);
+    else if (!variable->external)
+      placed = place_variable(variable, variable->managed ? sharer : owner, &addresses[i], error);
   }
   if (!placed || !addresses || !image->managed) {
-    release_variables(image, addresses, image->managed);
-    return false;
+    image_release_copy(image, addresses);
+    return NULL;
   }
   VEC_EACH (variable, &ptx->variables) {
-    if (lender_of(image, variable_index)) continue;
-    if (!image->managed[variable_index]) write_initial_value(ptx, addresses, variable_index, true);
+    if (lender_of(image, variable_index) || image->managed[variable_index]) continue;
+    write_initial_value(ptx, addresses, variable_index, true);
     if (variable.managed) image->managed[variable_index] = addresses[variable_index];
   }
-  image->addresses[ordinal] = addresses;
-  return true;
+  return addresses;
+}
+
+void image_release_copy(const Image *image, uint64_t *addresses) {
+  release_variables(image, addresses, image->managed);
+}
+
+bool image_place(Image *image, Context *owner, Error *error) {
+  _Atomic(uint64_t *) *addresses = &image->addresses[owner->ordinal];
+  if (!*addresses) *addresses = image_copy_variables(image, owner, owner, error);
+  return *addresses;
 }
 
 static void readdress(const Definition *definition, uint32_t ordinal, void *home) {

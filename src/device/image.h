@@ -27,6 +27,11 @@ bool image_load(Image *image, const DeviceCode *code, PtxFamily *family, Error *
 // Gives the owner's device its variables, unless it has them. Calls must not overlap.
 bool image_place(Image *image, Context *owner, Error *error);
 
+// The same for a table of addresses that the caller keeps, and releases before the image. Managed variables are never
+// copied, and belong to `sharer` if they are new. NULL on an error.
+uint64_t *image_copy_variables(Image *image, Context *owner, Context *sharer, Error *error);
+void image_release_copy(const Image *image, uint64_t *addresses);
+
 // Makes a variable of a placed image a managed one at `home`, which the caller owns. It keeps its value.
 Status image_move_variable(Image *image, uint32_t index, void *home);
 

@@ -129,13 +129,15 @@ Status module_check_text(PtxText text, Error *error) {
 }
 
 static bool has_run(const Module *module) {
+  LOCK_UNTIL_RETURN(&modules_registry);
+  if (module->instances) return true;
   for (uint32_t i = 0; i < MAX_DEVICES; i++)
     if (module->image.addresses[i]) return true;
   return false;
 }
 
 void module_close(Module *module) {
-  for (uint32_t i = 0; has_run(module) && i < streams.count; i++) {
+  for (uint32_t i = 0, count = has_run(module) ? streams.count : 0; i < count; i++) {
     Stream *stream = stream_at(i);
     if (stream->context && (!module->context || stream->context == module->context))
       milestone_synchronise((Milestone){stream, stream->submitted});
@@ -175,40 +177,83 @@ static bool bind(Symbol *symbol) {
   return symbol->position;
 }
 
-static bool place_step(Build *build, Error *error) {
-  Module *module = build->module;
-  Context *owner;
-  if (context_primary(build->ordinal, &owner)) return error_set(error, ERROR_NO_MEMORY, "out of memory");
-  if (!image_place(&module->image, owner, error)) return false;
+static void publish_managed_variables(Module *module, const uint64_t *addresses) {
   for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
     if (symbol->key != symbol->managed_pointer || !symbol->managed_pointer || !bind(symbol)) continue;
-    *symbol->managed_pointer = (void *)module->image.addresses[build->ordinal][symbol->position - 1];
+    *symbol->managed_pointer = (void *)addresses[symbol->position - 1];
     registry_rekey(symbol, *symbol->managed_pointer);
+    free(symbol->stand_in);
+    symbol->stand_in = NULL;
   }
+}
+
+// A prompt's modules share their variables with each other, and so have one set for each device.
+static bool has_instance_in(const Module *module, const Context *context) {
+  return !context->primary && !module->context && !is_merged(module) && module->image.ptx->variables.count;
+}
+
+static const uint64_t *find_symbols(const Module *module, const Context *context) {
+  if (!has_instance_in(module, context)) return module->image.addresses[context->ordinal];
+  LOCK_UNTIL_RETURN(&modules_registry);
+  const Instance *instance = module->instances;
+  while (instance && instance->context != context) instance = instance->next;
+  return instance ? instance->addresses : NULL;
+}
+
+static bool add_instance(Module *module, Context *context, Context *primary, Error *error) {
+  Instance *instance = malloc(sizeof *instance);
+  if (!instance) return error_set(error, ERROR_NO_MEMORY, "out of memory");
+  uint64_t *addresses = image_copy_variables(&module->image, context, primary, error);
+  if (!addresses) {
+    free(instance);
+    return false;
+  }
+  LOCK_UNTIL_RETURN(&modules_registry);
+  *instance = (Instance){context, addresses, module->instances};
+  module->instances = instance;
   return true;
 }
 
-Status module_symbols(Module *module, uint32_t ordinal, const uint64_t **symbols) {
-  if ((*symbols = module->image.addresses[ordinal])) return STATUS_OK;
-  pthread_mutex_lock(&modules_building);
-  Status status = build_run((Build){place_step, module, .ordinal = ordinal});
-  pthread_mutex_unlock(&modules_building);
-  *symbols = module->image.addresses[ordinal];
-  return status;
+static Status place(Module *module, const Context *context) {
+  LOCK_UNTIL_RETURN(&modules_building);
+  if (find_symbols(module, context)) return STATUS_OK;
+  Context *primary;
+  Error error;
+  TRY(context_primary(context->ordinal, &primary));
+  if (has_instance_in(module, context) ? !add_instance(module, (Context *)context, primary, &error)
+                                       : !image_place(&module->image, primary, &error)) {
+    log_message("cannot load the program's device code: %s", error.message);
+    return module_status(&error);
+  }
+  publish_managed_variables(module, find_symbols(module, context));
+  return STATUS_OK;
 }
 
 Status module_symbols_in(Module *module, const Context *context, const uint64_t **symbols) {
-  return module_symbols(module, context->ordinal, symbols);
+  if ((*symbols = find_symbols(module, context))) return STATUS_OK;
+  TRY(place(module, context));
+  *symbols = find_symbols(module, context);
+  return STATUS_OK;
 }
 
-Status module_load(Module *module) {
-  TRY(context_choose());
+static Status load_in(Module *module, const Context *context) {
   if (!module) return STATUS_NO_MEMORY;
   pthread_mutex_lock(&modules_building);
   Status status = load(module, NULL);
   pthread_mutex_unlock(&modules_building);
-  const uint64_t *symbols;
-  return status ? status : module_symbols(module, context_current()->ordinal, &symbols);
+  return status ? status : module_symbols_in(module, context, &(const uint64_t *){0});
+}
+
+Status module_load(Module *module) {
+  TRY(context_choose());
+  return load_in(module, context_current());
+}
+
+static Status load_in_primary(Module *module) {
+  Context *primary;
+  TRY(context_choose());
+  TRY(context_primary(context_current()->ordinal, &primary));
+  return load_in(module, primary);
 }
 
 Status module_load_for_host(Module *module) {
@@ -216,8 +261,8 @@ Status module_load_for_host(Module *module) {
   if (!status || !module || device.forked) return status;
   LOCK_UNTIL_RETURN(&modules_building);
   for (Symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
-    if (!symbol->managed_pointer || symbol->key != symbol->managed_pointer || symbol->stand_in) continue;
-    *symbol->managed_pointer = symbol->stand_in = registry_stand_in(symbol->size);
+    if (!symbol->managed_pointer || symbol->key != symbol->managed_pointer) continue;
+    registry_use_stand_in(symbol);
     module->failure = status;
     module->loaded = true;
   }
@@ -226,7 +271,7 @@ Status module_load_for_host(Module *module) {
 
 Status modules_manage_variables(const void *start, const void *end) {
   for (Symbol *symbol; (symbol = registry_claim_variable(start, end));) {
-    TRY(module_load(symbol->module));
+    TRY(load_in_primary(symbol->module));
     pthread_mutex_lock(&modules_building);
     Status status = bind(symbol)
                         ? image_move_variable(&symbol->module->image, symbol->position - 1, (void *)symbol->key)
@@ -303,7 +348,7 @@ Status module_kernel_named(Module *module, const char *name, Kernel **kernel) {
 
 static Status locate(Module *module, uint32_t position, void **address, const PtxVariable **variable) {
   const uint64_t *symbols;
-  TRY(module_symbols(module, (module->context ? module->context : context_current())->ordinal, &symbols));
+  TRY(module_symbols_in(module, module->context ? module->context : context_current(), &symbols));
   *address = (void *)symbols[position - 1];
   *variable = &module->image.ptx->variables.at[position - 1];
   return STATUS_OK;

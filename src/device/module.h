@@ -8,7 +8,7 @@ typedef struct Module Module;
 
 typedef enum ModuleKind {
   MODULE_REGISTERED, // By a compiler's start-up code.
-  MODULE_LIBRARY,    // Like the former, it runs in any context, and has variables on each device.
+  MODULE_LIBRARY,    // Like the former, it runs in any context, and has variables in each.
   MODULE_OF_CONTEXT, // It runs only in one, and ends with it.
 } ModuleKind;
 
@@ -66,7 +66,7 @@ void module_add_managed_variable(Module *module, void **pointer, const char *nam
 // Each registered variable whose key lies in the range becomes managed, with the key as its address on every device.
 Status modules_manage_variables(const void *start, const void *end);
 
-// Parses it, and gives the calling thread's device its variables.
+// Parses it, and gives the calling thread's context its variables.
 Status module_load(Module *module);
 
 // The same, for a host that will use its managed variables whatever happens. If it fails, they get storage that no
@@ -108,11 +108,11 @@ Status module_identify_kernel(const void *key, Kernel **kernel);
 Status module_find_kernel(const void *key, Kernel **kernel);
 Status module_kernel_at(Module *module, uint32_t index, Kernel **result); // Its index in the loaded module's PTX.
 
-// In the module's context, or else on the calling thread's device.
+// In the module's context, or else in the calling thread's.
 Status module_variable_named(Module *module, const char *name, void **address, const PtxVariable **variable);
 Status module_find_variable(const void *key, void **address, size_t *size);
 
-// Whether the address is in the host's shadow of a variable, and then the same place on the calling thread's device.
+// Whether the address is in the host's shadow of a variable, and then the same place in the calling thread's context.
 bool module_translate_shadow(const void *address, const void **translated);
 
 // A setting for the function overrides one for the kernel, whichever came first.
@@ -120,7 +120,6 @@ void kernel_set_attribute(Kernel *kernel, uint32_t ordinal, KernelSetting settin
 
 // The form in which the kernel is now to run, and the address of each of that form's IR_SYMBOLs.
 Status kernel_form(Kernel *kernel, KernelForm **form);
-Status kernel_symbols(Kernel *kernel, KernelForm *form, uint32_t ordinal, const uint64_t **symbols);
 Status kernel_symbols_in(Kernel *kernel, KernelForm *form, const Context *context, const uint64_t **symbols);
 
 Status kernel_specialise(Kernel *kernel, KernelForm *form, JitSpecialisation specialisation, Variant **variant);

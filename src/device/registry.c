@@ -2,7 +2,6 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/bits.h"
 #include "base/lock.h"
@@ -140,6 +139,19 @@ static void destroy(Module *module) {
   free(module);
 }
 
+// Those of one context, or with NULL all.
+static void end_instances(Module *module, const Context *context) {
+  for (Instance **link = &module->instances, *instance; (instance = *link);) {
+    if (context && instance->context != context) {
+      link = &instance->next;
+      continue;
+    }
+    *link = instance->next;
+    image_release_copy(&module->image, instance->addresses);
+    free(instance);
+  }
+}
+
 static Milestone *mark_horizon(void) {
   uint32_t count = streams.count, busy = 0;
   Milestone *horizon = calloc(count + 1, sizeof *horizon);
@@ -165,6 +177,7 @@ static void destroy_retired(void) {
   for (Module *module = retired, *next; module; module = next) {
     next = module->next;
     if (!has_drained(module)) continue;
+    end_instances(module, NULL);
     image_release_variables(&module->image);
     if (any_code_of(module, engine_is_needed)) continue;
     image_destroy(&module->image);
@@ -178,7 +191,7 @@ static void forget_context(Context *context);
 Module *registry_add(ModuleKind kind, Context *context, const void *code) {
   static ContextOwner owner = {.forget = forget_context};
   static uint64_t serial;
-  if (context) context_add_owner(&owner);
+  context_add_owner(&owner);
   Module *module = device.forked ? NULL : calloc(1, sizeof *module);
   if (!module) return NULL;
   *module = (Module){.self = {.module = module, .kind = SYMBOL_MODULE}, .kind = kind, .context = context, .code = code};
@@ -214,8 +227,10 @@ static void forget_context(Context *context) {
   pthread_mutex_lock(&modules_registry);
   for (Module *module = live, *next; module; module = next) {
     next = module->next;
+    end_instances(module, context);
     if (module->context == context) retire(module, true);
   }
+  for (Module *module = retired; module; module = module->next) end_instances(module, context);
   destroy_retired();
   pthread_mutex_unlock(&modules_registry);
 }
@@ -254,10 +269,12 @@ static bool add_symbol(Module *module, Symbol described) {
   return true;
 }
 
-void *registry_stand_in(size_t size) {
-  size = align_up(max_u64(size, 1), MEMORY_ALIGNMENT);
-  void *bytes = aligned_alloc(MEMORY_ALIGNMENT, size);
-  return bytes ? memset(bytes, 0, size) : NULL;
+// Large ones are untouched pages, which cost nothing.
+static void *reserve_stand_in(size_t size) { return calloc(1, size + MEMORY_ALIGNMENT); }
+
+void registry_use_stand_in(Symbol *symbol) {
+  if (!symbol->stand_in) symbol->stand_in = reserve_stand_in(symbol->size);
+  *symbol->managed_pointer = (void *)align_up((uintptr_t)symbol->stand_in, MEMORY_ALIGNMENT);
 }
 
 void module_add_kernel(Module *module, const void *key, const char *name) {
@@ -269,9 +286,14 @@ void module_add_variable(Module *module, const void *key, const char *name, size
 }
 
 void module_add_managed_variable(Module *module, void **pointer, const char *name, size_t size) {
+  Symbol symbol = {pointer,
+                   name,
+                   .kind = SYMBOL_VARIABLE,
+                   .size = size,
+                   .managed_pointer = pointer,
+                   .stand_in = reserve_stand_in(size)};
   // The host follows the pointer whatever happens, so one that nothing will ever set gets its storage now.
-  if (!add_symbol(module, (Symbol){pointer, name, .kind = SYMBOL_VARIABLE, .size = size, .managed_pointer = pointer}))
-    *pointer = registry_stand_in(size);
+  if (!add_symbol(module, symbol)) registry_use_stand_in(&symbol);
 }
 
 void modules_record_debts(void) {

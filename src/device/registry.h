@@ -24,6 +24,13 @@ typedef struct Symbol {
 // A kernel's handle is its module's, plus one more than its index.
 enum { HANDLE_KERNEL_BITS = 22 };
 
+// The variables that a module of any context has in one that is not primary.
+typedef struct Instance {
+  const Context *context;
+  uint64_t *addresses;
+  struct Instance *next;
+} Instance;
+
 struct Module {
   Module *next, **link;
   Symbol self, *symbols;
@@ -37,6 +44,7 @@ struct Module {
   atomic_uint holders;
   Status failure;
   Image image;
+  Instance *instances;
   Kernel *kernels; // One for each in the PTX.
   uint32_t kernel_count;
   Map positions[SYMBOL_MODULE]; // Of its kernels and its variables, by name, in the PTX's arena. See `Symbol.position`.
@@ -57,8 +65,8 @@ Symbol *registry_find(const void *key);
 Symbol *registry_find_shadow(const void *address); // The variable whose shadow holds it, or NULL.
 void registry_rekey(Symbol *symbol, const void *key);
 
-// Zeroed storage from malloc, for a managed variable that no device has. NULL if memory runs out.
-void *registry_stand_in(size_t size);
+// Points the host at zeroed storage that was set aside for a managed variable, in case no device could have it.
+void registry_use_stand_in(Symbol *symbol);
 
 // Returns each variable whose key lies in the range once, and then NULL.
 Symbol *registry_claim_variable(const void *start, const void *end);
@@ -66,8 +74,7 @@ Symbol *registry_claim_variable(const void *start, const void *end);
 // Ends its keys. `drained` says that no queued work uses it.
 void registry_retire(Module *module, bool drained);
 
-// The address of each variable of a loaded module's PTX, on one device.
-Status module_symbols(Module *module, uint32_t ordinal, const uint64_t **symbols);
+// The address of each variable of a loaded module's PTX, as code in that context sees it.
 Status module_symbols_in(Module *module, const Context *context, const uint64_t **symbols);
 
 void kernel_reset_attributes(Kernel *kernel, uint32_t ordinal);

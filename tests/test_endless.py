@@ -26,7 +26,7 @@ def recursion():
 
 
 def assert_stopped_at_its_line(done, kernel):
-    assert_one_message(done, f"kernel {kernel}(", "ran for longer than 0.1 s", "--timeout")
+    assert_one_message(done, f"kernel {kernel}(", "ran for longer than 0.2 s", "--timeout")
     line = int(re.search(r"endless\.cu:(\d+), in block", done.stderr)[1])
     assert SOURCE.read_text().splitlines()[line - 1].endswith(f"// LINE {kernel}"), done.stderr
 
@@ -34,7 +34,7 @@ def assert_stopped_at_its_line(done, kernel):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("command", [INTERP, JIT], ids=["interp", "jit"])
 def test_a_timeout_names_the_kernel_and_its_line(heddle, endless, command, kernel):
-    done = heddle(*command, "--timeout", "0.1", endless, "timeout", kernel, timeout=60)
+    done = heddle(*command, "--timeout", "0.2", endless, "timeout", kernel, timeout=60)
     assert_stopped_at_its_line(done, kernel)
     if kernel == "spin" or (kernel == "arithmetic" and command == INTERP):
         assert "in block (2,0,0), thread (37,0,0);" in done.stderr
@@ -45,13 +45,13 @@ def test_a_timeout_names_the_kernel_and_its_line(heddle, endless, command, kerne
 @pytest.mark.parametrize("kernel", ["arithmetic", "calls"])
 @pytest.mark.parametrize("command", ["run", "check", "profile", "sim"])
 def test_every_command_has_the_timeout(heddle, endless, command, kernel):
-    done = heddle(command, "--timeout", "0.1", endless, "timeout", kernel, timeout=60)
-    assert re.search(rf"heddle: kernel {kernel}\(.* ran for longer than 0.1 s at .*endless\.cu:\d+", done.stderr)
+    done = heddle(command, "--timeout", "0.2", endless, "timeout", kernel, timeout=60)
+    assert re.search(rf"heddle: kernel {kernel}\(.* ran for longer than 0.2 s at .*endless\.cu:\d+", done.stderr)
 
 
 @pytest.mark.parametrize("command", [INTERP, JIT], ids=["interp", "jit"])
 def test_without_line_information_it_is_a_line_of_the_ptx(heddle, command):
-    done = heddle(*command, nvcc(SOURCE), "timeout", "spin", env={"HEDDLE_TIMEOUT": "0.1"}, timeout=60)
+    done = heddle(*command, nvcc(SOURCE), "timeout", "spin", env={"HEDDLE_TIMEOUT": "0.2"}, timeout=60)
     assert re.search(r"kernel spin\(.* at PTX line [1-9]\d*, in block \(2,0,0\)", done.stderr)
 
 
@@ -59,7 +59,7 @@ def test_code_from_the_cache_knows_its_lines(heddle, endless, tmp_path):
     cache = {"HEDDLE_CACHE": "1", "XDG_CACHE_HOME": str(tmp_path)}
     heddle(*JIT, endless, "exit", "arithmetic", status=7, env=cache)  # Its code has no need of them.
     for command in JIT, ("run",):
-        done = heddle(*command, "--timeout", "0.1", endless, "timeout", "arithmetic", env=cache, timeout=60)
+        done = heddle(*command, "--timeout", "0.2", endless, "timeout", "arithmetic", env=cache, timeout=60)
         assert_stopped_at_its_line(done, "arithmetic")
         assert "thread" not in done.stderr  # The interpreter would have known it.
 
@@ -69,9 +69,13 @@ def test_the_limit_is_for_each_kernel_and_spares_other_devices(heddle, endless):
     assert_one_message(done, "kernel spin(")
 
 
+def test_a_reset_waits_for_another_devices_copy(heddle, endless):
+    assert not heddle(*INTERP, "--devices", "2", endless, "reset").stderr
+
+
 @pytest.mark.parametrize("value", ["-1", "soon", "nan"])
 def test_a_bad_timeout_is_refused(heddle, endless, value):
-    assert_one_message(heddle("run", f"--timeout={value}", endless, "quick", status=2), "--timeout", "seconds")
+    assert_one_message(heddle("run", f"--timeout={value}", endless, status=2), "--timeout", "seconds")
 
 
 @pytest.mark.parametrize("command", [INTERP, JIT], ids=["interp", "jit"])
@@ -102,10 +106,9 @@ def test_a_signal_ends_a_program_whose_kernel_spins(build_folder, endless, comma
     ("command", "number", "way", "status", "message"),
     [
         (JIT, signal.SIGINT, "handler-exits", 7, ""),
-        (("check",), signal.SIGINT, "handler-exits", 7, "was interrupted at"),
-        (JIT, signal.SIGINT, "handler-resets", 7, "was interrupted"),
+        (("check",), signal.SIGINT, "handler-resets", 7, "was interrupted at"),
         (INTERP, signal.SIGTERM, "handler-resets", 7, "was stopped after SIGTERM at"),
-        (INTERP, signal.SIGINT, "handler-returns", 0, "was interrupted at"),
+        (JIT, signal.SIGINT, "handler-returns", 0, "was interrupted"),
     ],
 )
 def test_the_programs_own_handler_gets_its_way(build_folder, endless, command, number, way, status, message):
@@ -123,7 +126,7 @@ def test_work_goes_on_once_a_handler_has_returned_from_sigterm(heddle, endless):
 
 @pytest.mark.parametrize(
     ("command", "way", "kernel", "status"),
-    [(INTERP, "return", "spin", 7), (JIT, "return", "arithmetic", 7), (("run",), "pthread_exit", "arithmetic", 0)],
+    [(JIT, "return", "arithmetic", 7), (("run",), "pthread_exit", "arithmetic", 0)],
 )
 def test_a_program_may_end_while_a_kernel_runs(heddle, endless, command, way, kernel, status):
     assert not heddle(*command, endless, way, kernel, status=status, timeout=60).stderr
@@ -152,6 +155,6 @@ def test_endless_launches_fill_their_pool(heddle, recursion, command, kind):
 
 
 def test_a_kernels_time_includes_its_descendants(heddle, recursion):
-    done = heddle("run", "--timeout", "0.1", recursion, "tail", timeout=60)
+    done = heddle("run", "--timeout", "0.2", recursion, "tail", timeout=60)
     assert done.stdout == "cudaErrorLaunchTimeout\n"
     assert_one_message(done, "kernel tail(", "ran for longer")

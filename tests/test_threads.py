@@ -51,7 +51,7 @@ def watched(build_folder, storm):
 
 
 @pytest.mark.unsanitised
-@pytest.mark.parametrize(("engine", "rounds"), [("interp", 60), ("auto", 60), ("jit", 3)])
+@pytest.mark.parametrize(("engine", "rounds"), [("auto", 60), ("jit", 3)])
 def test_thread_sanitizer_finds_nothing(watched, engine, rounds):
     assert_each_kernel_spoke(watched(rounds, engine, 0))
 

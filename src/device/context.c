@@ -195,7 +195,15 @@ Status context_synchronise(Context *context) {
   return context->failure;
 }
 
+// Their queued copies and words would otherwise meet unmapped pages.
+static void await_copiers(const Context *context) {
+  uint32_t copiers = memory_copiers(context);
+  for (const Context *other = NULL; copiers && (other = context_after(other));)
+    if (other != context && copiers >> other->ordinal & 1) streams_wait(other);
+}
+
 void context_reset(Context *context) {
+  await_copiers(context);
   context_synchronise(context);
   for (const ContextOwner *owner = owners; owner; owner = owner->next) owner->forget(context);
   streams_reset(context);

@@ -346,6 +346,14 @@ void memory_adopt(void *(*adopt)(const MemoryObject *object)) {
   for (Entry *entry = entries; entry; entry = entry->next) entry->object.watched = adopt(&entry->object);
 }
 
+uint32_t memory_copiers(const Context *context) {
+  LOCK_UNTIL_RETURN(&lock);
+  uint32_t copiers = 0;
+  for (const Entry *entry = entries; entry; entry = entry->next)
+    if (entry->object.context == context) copiers |= entry->object.copiers;
+  return copiers;
+}
+
 void memory_reset(const Context *context) {
   LOCK_UNTIL_RETURN(&lock);
   for (Entry *entry = entries, *next; entry; entry = next) {

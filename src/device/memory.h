@@ -86,6 +86,7 @@ void memory_revive(void *start, MemoryKind kind, size_t size);
 void memory_set_access(const void *address, Access access);
 void memory_set_synchronous(const void *address, bool synchronous);
 void memory_note_copier(const void *address, uint32_t ordinal);
+uint32_t memory_copiers(const Context *context); // Those of all its objects together.
 
 // Returns the object that holds the address, or one whose kind is 0.
 MemoryObject memory_find(const void *address);

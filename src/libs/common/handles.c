@@ -9,9 +9,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/bits.h"
-#include "base/lock.h"
-
 // From its lowest bit, a handle is its slot's index, how often that slot has been used, and its kind.
 enum { INDEX_BITS = 24, USES_BITS = 32, KIND_SHIFT = INDEX_BITS + USES_BITS, SMALL_BITS = 31 };
 
@@ -37,8 +34,9 @@ static void hold(void) { pthread_mutex_lock(&lock); }
 static void let_go(void) { pthread_mutex_unlock(&lock); }
 __attribute__((constructor)) static void guard_forks(void) { pthread_atfork(hold, let_go, let_go); }
 
+static uint64_t low_bits(unsigned count) { return (UINT64_C(1) << count) - 1; }
 static size_t slots_in(unsigned chunk) { return (size_t)1 << (FIRST_CHUNK_BITS + chunk); }
-static unsigned chunk_of(uint64_t index) { return bit_length(index + slots_in(0)) - 1 - FIRST_CHUNK_BITS; }
+static unsigned chunk_of(uint64_t index) { return 63 - __builtin_clzll(index + slots_in(0)) - FIRST_CHUNK_BITS; }
 
 static Slot *slot_of(uint64_t handle) {
   uint64_t index = handle & low_bits(INDEX_BITS);
@@ -63,8 +61,7 @@ static Slot *reuse_slot(void) {
   return slot;
 }
 
-void *object_create(HandleKind kind) {
-  LOCK_UNTIL_RETURN(&lock);
+static void *create(HandleKind kind) {
   Slot *slot = free_count > RESTING_SLOTS ? NULL : add_slot();
   if (!slot && !(slot = reuse_slot())) return NULL;
   // No small handle is as low as the numbers that a program might use for none.
@@ -73,6 +70,13 @@ void *object_create(HandleKind kind) {
   while (!((handle & low_bits(SMALL_BITS)) >> INDEX_BITS));
   slot->handle = (uint64_t)kind << KIND_SHIFT | (handle & low_bits(KIND_SHIFT));
   return slot->object;
+}
+
+void *object_create(HandleKind kind) {
+  hold();
+  void *object = create(kind);
+  let_go();
+  return object;
 }
 
 bool object_is_ours(const void *address) {
@@ -95,17 +99,22 @@ bool object_read(const void *address, void *start, size_t size) {
   return true;
 }
 
-bool object_destroy(HandleKind kind, void *address) {
-  LOCK_UNTIL_RETURN(&lock);
-  Slot *slot = address;
-  if (!object_is_ours(address) || slot->handle >> KIND_SHIFT != kind) return false;
+static void release(Slot *slot) {
   slot->handle &= low_bits(KIND_SHIFT);
   memset(slot->object, 0, sizeof slot->object);
   slot->next_free = NULL;
   *(oldest_free ? &newest_free->next_free : &oldest_free) = slot;
   newest_free = slot;
   free_count++;
-  return true;
+}
+
+bool object_destroy(HandleKind kind, void *address) {
+  Slot *slot = address;
+  hold();
+  bool is_live = object_is_ours(address) && slot->handle >> KIND_SHIFT == kind;
+  if (is_live) release(slot);
+  let_go();
+  return is_live;
 }
 
 void *handle_of(const void *object) { return (void *)(uintptr_t)((const Slot *)object)->handle; }

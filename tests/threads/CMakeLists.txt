@@ -12,6 +12,7 @@ endforeach()
 target_compile_options(heddle-threads PRIVATE -fsanitize=thread -O1 -g1 $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 target_link_options(heddle-threads PRIVATE -fsanitize=thread)
 set_target_properties(heddle-threads PROPERTIES OUTPUT_NAME heddle LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/threads)
+set_target_properties(heddle-threads PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # clang-tidy is to read each file once.
 add_dependencies(heddle-threads heddle-jit)
 add_custom_command(TARGET heddle-threads POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:heddle-jit>

@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -44,7 +45,7 @@ def cross_compile(source: Path, command: str) -> list[str]:
     """The errors, but for those in the named files that a port must write again."""
     words = shlex.split(command)
     flags = [word for word in words if word.startswith(("-D", "-I", "-std="))]
-    flags += [f"-isystem{folder}" for flag, folder in zip(words, words[1:], strict=False) if flag == "-isystem"]
+    flags += [f"-isystem{folder}" for flag, folder in pairwise(words) if flag == "-isystem"]
     done = subprocess.run([*CROSS_COMPILER, *flags, source], capture_output=True, text=True, check=False)
     errors = [line for line in done.stderr.splitlines() if "error: " in line]
     if done.returncode and not errors:

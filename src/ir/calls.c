@@ -8,6 +8,8 @@ typedef struct Cursor {
   const IrInst *next;
 } Cursor;
 
+static Cursor start_of(IrFunction *function) { return (Cursor){function, function->blocks.at[0]->first}; }
+
 static IrFunction *next_callee(Cursor *cursor) {
   const IrBlocks *blocks = &cursor->function->blocks;
   while (cursor->next) {
@@ -24,20 +26,21 @@ IrCallGraph ir_call_graph(Arena *arena, const IrModule *module) {
   IrCallGraph graph = {.closes_cycle = NEW_ARRAY(arena, bool, count), .call_count = NEW_ARRAY(arena, uint32_t, count)};
   Visit *visits = NEW_ARRAY(arena, Visit, count);
   VEC(Cursor) path = {0};
-  IrFunction *callee = ir_kernel(module);
-  do {
+  visits[0] = OPEN;
+  VEC_PUSH(arena, &path, start_of(ir_kernel(module)));
+  while (path.count) {
+    IrFunction *callee = next_callee(&VEC_LAST(&path));
     if (!callee) {
       IrFunction *finished = VEC_POP(&path).function;
       visits[finished->id] = CLOSED;
       VEC_PUSH(arena, &graph.order, finished);
-    } else if (visits[callee->id] == UNVISITED) {
-      visits[callee->id] = OPEN;
-      VEC_PUSH(arena, &path, ((Cursor){callee, callee->blocks.at[0]->first}));
-    } else {
-      graph.closes_cycle[callee->id] |= visits[callee->id] == OPEN;
+      continue;
     }
-    callee = path.count ? next_callee(&VEC_LAST(&path)) : NULL;
-    if (callee) graph.call_count[callee->id]++;
-  } while (path.count);
+    graph.call_count[callee->id]++;
+    graph.closes_cycle[callee->id] |= visits[callee->id] == OPEN;
+    if (visits[callee->id] != UNVISITED) continue;
+    visits[callee->id] = OPEN;
+    VEC_PUSH(arena, &path, start_of(callee));
+  }
   return graph;
 }

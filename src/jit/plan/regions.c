@@ -68,18 +68,15 @@ static IrBlocks find_tail(const FunctionPlan *plan, IrBlock *start, uint32_t max
 }
 
 // Sorts a block's predecessors by the block that starts their region.
-typedef VEC(IrBlocks) Sources;
+typedef VEC(IrBlocks *) Sources;
 
 static Sources group_predecessors(Arena *arena, const IrBlock *block, IrBlock *const *start_of) {
   Sources groups = {0};
-  Map numbers = {0};
+  Map by_start = {0};
   VEC_EACH (predecessor, &block->predecessors) {
-    uint32_t **number = (uint32_t **)map_slot(arena, &numbers, &start_of[predecessor->id]->id, sizeof(uint32_t));
-    if (!*number) {
-      *number = arena_copy(arena, &groups.count, sizeof groups.count);
-      VEC_PUSH(arena, &groups, (IrBlocks){0});
-    }
-    VEC_PUSH(arena, &groups.at[**number], predecessor);
+    IrBlocks **group = (IrBlocks **)map_slot(arena, &by_start, &start_of[predecessor->id]->id, sizeof(uint32_t));
+    if (!*group) VEC_PUSH(arena, &groups, *group = NEW(arena, IrBlocks));
+    VEC_PUSH(arena, *group, predecessor);
   }
   return groups;
 }
@@ -132,7 +129,7 @@ static IrBlock **find_starts(FunctionPlan *plan, Budget *budget, uint32_t max_co
     } else if (copies) {
       budget->operations -= (uint64_t)size * copies;
       budget->copies -= copies;
-      for (uint32_t i = 1; i < groups.count; i++) copy_tail_for(function, tail, &groups.at[i]);
+      for (uint32_t i = 1; i < groups.count; i++) copy_tail_for(function, tail, groups.at[i]);
       ir_analyse_flow(function);
       return NULL;
     }
@@ -149,8 +146,8 @@ static IrBlocks add_leaving_blocks(IrFunction *function, IrBlock *const *start_o
   VEC_EACH (start, &starts) {
     Sources groups = group_predecessors(scratch, start, start_of);
     VEC_EACH (sources, &groups)
-      if (sources.count > 1 || sources.at[0]->successor_count > 1)
-        ir_funnel(function, start, sources.at, sources.count);
+      if (sources->count > 1 || sources->at[0]->successor_count > 1)
+        ir_funnel(function, start, sources->at, sources->count);
   }
   ir_analyse_flow(function);
   return starts;

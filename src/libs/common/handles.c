@@ -48,7 +48,7 @@ static Slot *slot_of(uint64_t handle) {
 static Slot *add_slot(void) {
   unsigned chunk = chunk_of(slot_count);
   if (chunk == CHUNKS || (!chunks[chunk] && !(chunks[chunk] = calloc(slots_in(chunk), sizeof(Slot))))) return NULL;
-  Slot *slot = slot_of(slot_count);
+  Slot *slot = chunks[chunk] + (slot_count + slots_in(0) - slots_in(chunk));
   slot->handle = slot_count++;
   return slot;
 }

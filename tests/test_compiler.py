@@ -1,5 +1,6 @@
 """`heddle cc`, `heddle exec`, and the commands that take a source."""
 
+import os
 import shutil
 
 import pytest
@@ -179,6 +180,18 @@ def test_a_source_is_built_with_no_path_no_input_and_children_ignored(build_fold
     folder = write(tmp_path, {"k.cu": 'int main() { return getenv("PATH") ? 1 : 7; }'})
     line = 'exec env -u PATH --ignore-signal=CHLD "$0" run k.cu <&- >&-'
     call("sh", "-c", line, build_folder / "bin/heddle", cwd=folder, status=7)
+
+
+def test_an_archive_replaces_a_file_but_not_a_pipe(heddle, tmp_path):
+    write(tmp_path, {"one.o": "1", "two.o": "2"})
+    for member in "one.o", "two.o":
+        heddle("cc", "-lib", member, "-o", "lib.a", cwd=tmp_path)
+    assert call("ar", "t", tmp_path / "lib.a").stdout == "two.o\n"
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        heddle("cc", "-lib", "two.o", "-o", "pipe", cwd=tmp_path)
+        assert pipe.read().startswith(b"!<arch>\n")
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_an_options_file_may_be_a_pipe(heddle):

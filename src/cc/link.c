@@ -103,11 +103,13 @@ void link_device_code(Job *job, const char *output) {
   process_run(job, &command, (Text){text, strlen(text)});
 }
 
+// ar would add to what is at `output`, and that may be a device, which must not be removed.
 void link_archive(Job *job, const char *output) {
+  const char *archive = job_scratch_file(job, "archive.a");
   Words command = {0};
-  WORDS_ADD(job, &command, "ar", "qcs", output);
+  WORDS_ADD(job, &command, "ar", "qcs", archive);
   VEC_EACH (input, &job->inputs)
     if (input.is_file) WORDS_ADD(job, &command, input.word);
-  if (!job->dry_run) unlink(output);
   process_run(job, &command, (Text){0});
+  if (!job->dry_run) file_write(output, file_read(job, archive));
 }

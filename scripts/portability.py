@@ -28,6 +28,8 @@ CROSS_COMPILER = [
     *("clang-19", "--target=aarch64-linux-gnu", "-fsyntax-only", "-nostdlibinc", "-w"),
     *("-isystem", "/usr/aarch64-linux-gnu/include", "-idirafter", "/usr/include"),
     *("-idirafter", "/usr/include/x86_64-linux-gnu"),
+    # The portable shim forwards calls with builtins that gcc has for every processor, and clang for none.
+    *("-D__builtin_apply_args()=(void *)0", "-D__builtin_apply(...)=(void *)0", "-D__builtin_return(result)=(void)0"),
 ]
 
 

@@ -1,7 +1,6 @@
-"""Fails each of Heddle's requests for memory or threads in turn. The program gets the right result or the right error."""
+"""Fails each request of Heddle for memory or a thread in turn. The program gets the right result or error."""
 
 import itertools
-import json
 import re
 
 import pytest

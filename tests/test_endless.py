@@ -6,11 +6,11 @@ import signal
 import subprocess
 
 import pytest
-from support import FIXTURES, assert_one_message, nvcc
+from support import FIXTURES, assert_one_message, nvcc, nvcc_only
 
 SOURCE = FIXTURES / "load/endless.cu"
 INTERP, JIT = ("run", "--engine", "interp"), ("run", "--engine", "jit")
-KERNELS = ["empty", "bare", "arithmetic", "outer", "spin", "barrier", "calls", "straight"]
+KERNELS = ["empty", "bare", "arithmetic", "spin", "barrier", "calls", "straight"]
 
 pytestmark = pytest.mark.usefixtures("others_may_leak")  # What a kernel holds when the process ends is never freed.
 
@@ -40,6 +40,10 @@ def test_a_timeout_names_the_kernel_and_its_line(heddle, endless, command, kerne
         assert "in block (2,0,0), thread (37,0,0);" in done.stderr
     elif kernel == "arithmetic":
         assert "in block (2,0,0);" in done.stderr
+
+
+def test_compiled_code_forgets_an_inner_loop_that_it_has_left(heddle, endless):
+    assert_stopped_at_its_line(heddle(*JIT, "--timeout", "0.2", endless, "timeout", "outer", timeout=60), "outer")
 
 
 @pytest.mark.parametrize("kernel", ["arithmetic", "calls"])
@@ -144,6 +148,7 @@ def test_endless_recursion_runs_out_of_stack(heddle, recursion, command, kind):
     assert "ran out of stack" in done.stderr
 
 
+@nvcc_only
 @pytest.mark.parametrize(
     ("command", "kind"), [(INTERP, "nested"), (JIT, "doubling"), (("check",), "doubling"), (JIT, "flood")]
 )
@@ -154,6 +159,7 @@ def test_endless_launches_fill_their_pool(heddle, recursion, command, kind):
     assert "cudaLimitDevRuntimePendingLaunchCount" in done.stderr
 
 
+@nvcc_only
 def test_a_kernels_time_includes_its_descendants(heddle, recursion):
     done = heddle("run", "--timeout", "0.2", recursion, "tail", timeout=60)
     assert done.stdout == "cudaErrorLaunchTimeout\n"

@@ -116,6 +116,7 @@ static void add_device_code_flags(Job *job, Words *command) {
   else WORDS_ADD(job, command, "-O3", job->line_info ? "-gline-directives-only" : "-g0");
   WORDS_ADD(job, command, job->separate_multiply_add ? "-ffp-contract=off" : "-ffp-contract=fast");
   if (job->separate_multiply_add) WORDS_ADD(job, command, "-mllvm", "-nvptx-fma-level=0");
+  WORDS_ADD(job, command, "-fno-finite-loops"); // As with nvcc, a loop that never ends is not taken for one that does.
   if (job->flush_to_zero) WORDS_ADD(job, command, "-fgpu-flush-denormals-to-zero");
   if (job->fast_root) WORDS_ADD(job, command, "-mllvm", "-nvptx-prec-sqrtf32=0");
   if (job->fast_division)

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 import pytest
-from support import FIXTURES, assert_one_message, nvcc, nvcc_only
+from support import FIXTURES, assert_one_message, heddle_cc, nvcc, nvcc_only
 
 SOURCE = FIXTURES / "load/endless.cu"
 INTERP, JIT = ("run", "--engine", "interp"), ("run", "--engine", "jit")
@@ -51,6 +51,11 @@ def test_compiled_code_forgets_an_inner_loop_that_it_has_left(heddle, endless):
 def test_every_command_has_the_timeout(heddle, endless, command, kernel):
     done = heddle(command, "--timeout", "0.2", endless, "timeout", kernel, timeout=60)
     assert re.search(rf"heddle: kernel {kernel}\(.* ran for longer than 0.2 s at .*endless\.cu:\d+", done.stderr)
+
+
+def test_heddle_cc_keeps_an_endless_loop_as_nvcc_does(heddle):
+    done = heddle(*INTERP, "--timeout", "0.2", heddle_cc(SOURCE, "-lineinfo"), "timeout", "arithmetic", timeout=60)
+    assert_stopped_at_its_line(done, "arithmetic")
 
 
 @pytest.mark.parametrize("command", [INTERP, JIT], ids=["interp", "jit"])

@@ -1,4 +1,5 @@
 // Control flow, and the instructions that only advise the hardware.
+#include "ptx/instructions/matrix.h"
 #include "ptx/instructions/memory.h"
 
 static IrBlock *label(Lowering *l, const PtxOperand *operand) {
@@ -59,6 +60,15 @@ static void lower_pmevent(Lowering *l) {
   ptx_immediate(l, 0);
 }
 
+// Registers are not scarce here, so all that remains is that the warp meets.
+static void lower_setmaxnreg(Lowering *l) {
+  ptx_need_choice(l, ".inc .dec");
+  uint64_t count = ptx_immediate(l, 0);
+  if (count < 24 || count > 256 || count % 8)
+    ptx_malformed(l, l->statement->opcode, "the count of registers must be a multiple of 8 from 24 to 256");
+  ptx_gather_warp(l);
+}
+
 const PtxOpcode ptx_control_opcodes[] = {
     {"bra", lower_bra, 0, VARIANT_READS_GUARD},
     {"brx", lower_brx, 0, 0},
@@ -73,5 +83,6 @@ const PtxOpcode ptx_control_opcodes[] = {
     {"nanosleep", lower_nanosleep, TYPE_U32, 0},
     {"griddepcontrol", lower_griddepcontrol, 0, 0},
     {"pmevent", lower_pmevent, 0, 0},
+    {"setmaxnreg", lower_setmaxnreg, TYPE_U32, 0},
     {0},
 };

@@ -41,21 +41,29 @@ IrObject *ptx_object(Lowering *l, const PtxSymbol *variable) {
   return *object = ir_add_object(l->builder->function, described);
 }
 
+// An offset stays so far from overflowing that later steps can add an element's place, or a size, without a test.
+static PtxAddress with_offset(Lowering *l, const PtxOperand *operand, IrSpace space, IrInst *base, uint64_t offset) {
+  const uint64_t reach = UINT64_C(1) << 40;
+  if (offset + reach < 2 * reach) return (PtxAddress){space, base, (int64_t)offset};
+  if (base->type == IR_I32) ptx_malformed(l, operand->text, "this offset is too large for its state space");
+  return (PtxAddress){space, ir_binary_int(l->builder, IR_ADD, base, offset), 0};
+}
+
 PtxAddress ptx_variable_address(Lowering *l, const PtxSymbol *variable, const PtxOperand *operand) {
   uint64_t scale = operand->indexed ? ptx_types[variable->type].bits / 8 * variable->elements : 1;
-  PtxAddress address = {variable->space, NULL, (int64_t)(operand->constant.bits * scale)};
+  IrInst *base;
   if (operand->component) ptx_unsupported(l, operand->text);
   if (variable->space == IR_SPACE_PARAM) {
-    address.base = ir_int(l->builder, IR_I32, variable->position);
+    base = ir_int(l->builder, IR_I32, variable->position);
   } else if (ir_address_type(variable->space) == IR_I32) {
-    address.base = ir_object(l->builder, ptx_object(l, variable));
+    base = ir_object(l->builder, ptx_object(l, variable));
   } else {
     const char *missing = l->module->variables.at[variable->position].missing;
     if (missing) ptx_missing(l, operand->text, missing);
-    address.base = ir_emit(l->builder, IR_SYMBOL, IR_I64, 0, NULL);
-    address.base->index = l->first_symbol + variable->position;
+    base = ir_emit(l->builder, IR_SYMBOL, IR_I64, 0, NULL);
+    base->index = l->first_symbol + variable->position;
   }
-  return address;
+  return with_offset(l, operand, variable->space, base, operand->constant.bits * scale);
 }
 
 IrInst *ptx_address_value(Lowering *l, PtxAddress address) {
@@ -111,7 +119,8 @@ PtxAddress ptx_address(Lowering *l, uint32_t index, IrSpace space) {
   PtxType type = pointer_type(l, operand);
   if (type == PTX_U32 && ir_address_type(space) == IR_I64) return (PtxAddress){space, ptx_pointer(l, operand), 0};
   PtxOperand base = *operand;
-  int64_t offset = symbol ? (int64_t)base.constant.bits : 0;
+  uint64_t offset = symbol ? base.constant.bits : 0;
   if (symbol) base.constant.bits = 0;
-  return (PtxAddress){space, ir_resize(l->builder, ir_address_type(space), ptx_read(l, &base, type), false), offset};
+  IrInst *start = ir_resize(l->builder, ir_address_type(space), ptx_read(l, &base, type), false);
+  return with_offset(l, operand, space, start, offset);
 }

@@ -211,7 +211,8 @@ static void list_source(Lowering *l, const PtxOperand *operand) {
   source.number = number_named(l, (uintptr_t)symbol, operand->text, operand->component);
   if (!symbol) source.name = arena_copy(arena, operand->text.at, operand->text.size);
   else if (symbol->kind == SYMBOL_VARIABLE) source.object = ptx_existing_object(l, symbol);
-  if (symbol && operand->indexed) source.offset *= ptx_types[symbol->type].bits / 8 * symbol->elements;
+  if (symbol && operand->indexed)
+    source.offset = (int64_t)(operand->constant.bits * (ptx_types[symbol->type].bits / 8 * symbol->elements));
   VEC_PUSH(arena, &current(l)->sources, source);
 }
 

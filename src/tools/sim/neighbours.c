@@ -89,7 +89,7 @@ static ListedSource address_of(const Folding *folding, const Draft *draft) {
   const Listed *sum = folding_producer(folding, address);
   if (!sum || !listed_is(sum, "add") || sum->sources.at[1].kind != SOURCE_NUMBER) return address;
   ListedSource base = *sum->sources.at;
-  base.offset += address.offset + sum->sources.at[1].offset;
+  base.offset = (int64_t)((uint64_t)base.offset + (uint64_t)address.offset + (uint64_t)sum->sources.at[1].offset);
   return base.kind == SOURCE_REGISTER && folding->definition[base.number] == NO_INSTRUCTION ? address : base;
 }
 

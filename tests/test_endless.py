@@ -145,6 +145,11 @@ def test_an_exit_handler_does_not_wait_for_ever(heddle, endless):
     assert_one_message(heddle("run", endless, "free", "arithmetic", status=7, timeout=60), "outlived the program")
 
 
+def test_an_exit_handler_waits_for_a_long_kernel_whose_blocks_end(heddle):
+    done = heddle("run", "--threads=1", nvcc("load/lingering.cu"))
+    assert (done.stdout, done.stderr) == ("cudaSuccess 140\n", "")
+
+
 @pytest.mark.parametrize("kind", ["direct", "mutual", "pointers", "large", "parted"])
 @pytest.mark.parametrize("command", [INTERP, JIT, ("check",)], ids=["interp", "jit", "check"])
 def test_endless_recursion_runs_out_of_stack(heddle, recursion, command, kind):

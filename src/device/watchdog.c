@@ -59,7 +59,10 @@ static Concern watch_stream(Stream *stream, uint64_t elapsed, bool has_progresse
   Vigil *vigil = &stream->vigil;
   uint32_t serial = stream->running;
   bool is_new = !serial || serial != vigil->serial;
+  uint64_t claimed = atomic_load_explicit(&stream->next_unit, memory_order_relaxed);
+  has_progressed |= claimed != vigil->claimed; // A kernel that is slow here, but whose blocks end, is waited for.
   vigil->serial = serial;
+  vigil->claimed = claimed;
   Concern concern = CONCERN_NONE;
   for (Deadline deadline = 0; deadline < DEADLINE_COUNT; deadline++) {
     bool is_set = applies(stream, deadline), restarts = is_new || (deadline == DEADLINE_EXIT && has_progressed);

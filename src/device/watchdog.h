@@ -21,6 +21,7 @@ typedef struct Vigil {
   _Atomic uint64_t until[DEADLINE_COUNT]; // Each applies while the stream has completed less.
   uint64_t nanoseconds[DEADLINE_COUNT];   // How long each has applied to the kernel.
   uint32_t serial;                        // Of that kernel.
+  uint64_t claimed;                       // How many of its blocks had been taken up.
 } Vigil;
 
 // Called until it succeeds.

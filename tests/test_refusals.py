@@ -152,7 +152,7 @@ def test_a_missing_call(heddle, runtime):
 def test_a_missing_instruction_fails_only_its_kernel(heddle, engine):
     program = nvcc("missing_instruction.cu", "-gencode", "arch=compute_90a,code=compute_90a")
     done = heddle("run", "--engine", engine, program, status=1)
-    assert_one_message(done, "setmaxnreg")
+    assert_one_message(done, "wgmma.fence")
     assert done.stdout == "plain ran\n"
 
 

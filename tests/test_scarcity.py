@@ -17,7 +17,8 @@ SCENES = ["launch", "services", "streams", "graphs", "textures", "modules", "lib
 
 
 def tour():
-    failing = gcc("scarcity/failing.c", "-D_GNU_SOURCE", "-fPIC", "-c", name="failing.o")
+    # Optimised, the wrappers end in jumps, so the leak checker still knows what the dynamic loader allocates.
+    failing = gcc("scarcity/failing.c", "-D_GNU_SOURCE", "-O2", "-fPIC", "-c", name="failing.o")
     libraries = ["-lcuda", "-lcublas", "-lcufft", "-lcurand"]
     return nvcc("scarcity/tour.cu", failing, "-cudart", "shared", *libraries, "-Xlinker", "--export-dynamic")
 

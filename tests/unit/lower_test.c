@@ -66,7 +66,7 @@ static void names_what_it_cannot_do(void **state) {
   (void)state;
   expect_error(KERNEL(".loc 1 7 1 add.odd.s32 %r0, %r1, 1;") ".file 1 \"a.cu\"", ERROR_UNSUPPORTED,
                "test.ptx:3: Heddle does not support 'add.odd.s32' (in kernel k, at a.cu:7)");
-  expect_error(KERNEL("setmaxnreg.inc.sync.aligned.u32 64;"), ERROR_UNSUPPORTED, "'setmaxnreg.inc.sync.aligned.u32'");
+  expect_error(KERNEL("wgmma.fence.sync.aligned;"), ERROR_UNSUPPORTED, "'wgmma.fence.sync.aligned'");
   expect_error(KERNEL("call _Z3farv;") ".extern .func _Z3farv();", ERROR_MALFORMED, "'far()' is not defined");
   expect_error(KERNEL("call cudaGraphLaunch;") ".extern .func cudaGraphLaunch();", ERROR_UNSUPPORTED,
                "'cudaGraphLaunch'");

@@ -25,7 +25,8 @@ static const struct {
     {"cvt", NULL, CLASS_CONVERT},
     {"mov cvta mapa", NULL, CLASS_MOVE},
     {"rcp sqrt rsqrt ex2 lg2 sin cos tanh", NULL, CLASS_SPECIAL},
-    {"prefetch prefetchu applypriority discard createpolicy nanosleep griddepcontrol pmevent alloca stacksave "
+    {"prefetch prefetchu applypriority discard createpolicy nanosleep griddepcontrol pmevent setmaxnreg alloca "
+     "stacksave "
      "stackrestore getctarank",
      NULL, CLASS_OTHER},
     {NULL, ".f16 .bf16 .f16x2 .bf16x2", CLASS_FLOAT16},

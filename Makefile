@@ -38,7 +38,9 @@ package: all
 demo: all
 	"$(BUILD)/bin/heddle" run examples/raytrace.cu "$(BUILD)/raytrace.png"
 
+# A build that was configured before the tests' libraries were installed has no unit tests, so it is configured again.
 test: tools all pycuda
+	@cmake -B "$(BUILD)" --log-level=WARNING >/dev/null
 	@cmake --build "$(BUILD)" --target unit-tests
 	$(PYTEST) $(TESTS)
 

@@ -22,7 +22,8 @@ def pytest_configure(config):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
     if is_sanitised(config):
-        os.environ["ASAN_OPTIONS"] = "allocator_may_return_null=1"
+        # gcc 12 guesses the size of a library's thread-local storage from its address, and then scans wild memory.
+        os.environ["ASAN_OPTIONS"] = "allocator_may_return_null=1:intercept_tls_get_addr=0"
 
 
 def pytest_collection_modifyitems(config, items):

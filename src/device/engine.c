@@ -33,7 +33,7 @@ enum {
   LONG_BLOCK_BYTES = 4 << 20,
 
   LEAST_DEBT_NANOSECONDS = 3000000, // A program that interprets for less leaves nothing on disk.
-  LOAD_NANOSECONDS = 200000000,
+  LOAD_NANOSECONDS = 1000000000,
   POLL_MICROSECONDS = 1000,
   MOST_COMPILERS = 8, // Bounds the memory that LLVM takes.
   BACKGROUND_STACK_BYTES = 8 << 20,

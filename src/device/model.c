@@ -60,6 +60,7 @@ uint32_t model_occupancy(const DeviceModel *model, uint32_t threads, uint64_t sh
   uint32_t warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
   uint64_t blocks = min_u64(model->blocks_per_multiprocessor, model->threads_per_multiprocessor / WARP_SIZE / warps);
   uint32_t shared = align_up(shared_bytes + model->reserved_shared_bytes, model->capability >= 80 ? 128 : 256);
+  shared = min_u64(shared, model->shared_bytes_per_multiprocessor); // Rounding must not shut out a block that fits.
   if (shared) blocks = min_u64(blocks, model->shared_bytes_per_multiprocessor / shared);
   return registers ? min_u64(blocks, blocks_by_registers(model, warps, registers)) : blocks;
 }

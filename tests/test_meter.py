@@ -140,6 +140,7 @@ def test_the_order_of_atomics_cannot_change_a_prediction(measure, kernels):
     assert outcomes[0] == outcomes[1]
 
 
+@nvcc_only
 def test_children_follow_their_parent_and_take_the_same_time_in_every_run(measure):
     program = nvcc("meter/children.cu", "-rdc=true")
     one, other = (measure("sim", "--threads", threads, program)[0]["launches"] for threads in (1, 3))

@@ -81,7 +81,7 @@ static Words cuda_command(Job *job, const char *identity, const char *side) {
   // nvcc and g++ accept these.
   WORDS_ADD(job, &command, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-c++11-narrowing",
             "-Wno-register", "-Wno-reserved-user-defined-literal", "-Wno-vla-cxx-extension", "-Wno-pass-failed",
-            "-Wno-missing-template-arg-list-after-template-kw");
+            "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr");
   // Not __NVCC__: libraries take that as leave to use nvcc's own builtins and pragmas.
   WORDS_ADD(job, &command, "-D__CUDACC__", arena_format(arena, "-D__CUDA_ARCH_LIST__=%u0", job->architecture));
   if (job->relocatable)

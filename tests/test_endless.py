@@ -36,7 +36,10 @@ def assert_stopped_at_its_line(done, kernel):
 def test_a_timeout_names_the_kernel_and_its_line(heddle, endless, command, kernel):
     done = heddle(*command, "--timeout", "0.2", endless, "timeout", kernel, timeout=60)
     assert_stopped_at_its_line(done, kernel)
-    if kernel == "spin" or (kernel == "arithmetic" and command == INTERP):
+    if kernel == "spin" and command == JIT:
+        # Compiled code knows the thread if it is caught as it yields, but not if a signal catches it first.
+        assert re.search(r"in block \(2,0,0\)(, thread \(37,0,0\))?;", done.stderr), done.stderr
+    elif kernel == "spin" or (kernel == "arithmetic" and command == INTERP):
         assert "in block (2,0,0), thread (37,0,0);" in done.stderr
     elif kernel == "arithmetic":
         assert "in block (2,0,0);" in done.stderr

@@ -116,9 +116,10 @@ __HEDDLE_GROUP unsigned arrive_in_grid() {
 }
 
 __HEDDLE_GROUP void wait_in_grid(unsigned before) {
+  unsigned *barrier = grid_workspace() + 1;
   if (rank_in_block() == 0)
     for (unsigned now = before; !flipped(before, now);)
-      asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(grid_workspace() + 1) : "memory");
+      asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(barrier) : "memory");
   sync_block();
 }
 

@@ -1,6 +1,6 @@
 // Control flow, and the instructions that only advise the hardware.
-#include "ptx/instructions/matrix.h"
 #include "ptx/instructions/memory.h"
+#include "ptx/lower/lowering.h"
 
 static IrBlock *label(Lowering *l, const PtxOperand *operand) {
   return ptx_label_block(l, ptx_need_symbol(l, operand, SYMBOL_LABEL, "a label"));

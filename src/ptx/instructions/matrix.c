@@ -35,12 +35,6 @@ static const struct Shape {
     {32, 8, 16, 0, HALVES | BYTES},
 };
 
-void ptx_gather_warp(Lowering *l) {
-  ptx_need_choice(l, ".sync");
-  ptx_take(l, ".aligned");
-  ir_emit(l->builder, IR_SYNCWARP, IR_VOID, 1, (IrInst *[]){ir_int(l->builder, IR_I32, UINT32_MAX)});
-}
-
 MatrixForm ptx_need_shape(Lowering *l) {
   for (const struct Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
     char name[24];

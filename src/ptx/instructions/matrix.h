@@ -5,9 +5,6 @@
 
 enum { MAX_FRAGMENT_REGISTERS = 8 };
 
-// Takes `.sync.aligned`, and waits for the warp.
-void ptx_gather_warp(Lowering *l);
-
 IrInst *ptx_from_lane(IrBuilder *b, IrInst *value, IrInst *source);
 
 // Sets m, n and k.

@@ -26,8 +26,7 @@ static const struct {
     {"mov cvta mapa", NULL, CLASS_MOVE},
     {"rcp sqrt rsqrt ex2 lg2 sin cos tanh", NULL, CLASS_SPECIAL},
     {"prefetch prefetchu applypriority discard createpolicy nanosleep griddepcontrol pmevent setmaxnreg alloca "
-     "stacksave "
-     "stackrestore getctarank",
+     "stacksave stackrestore getctarank",
      NULL, CLASS_OTHER},
     {NULL, ".f16 .bf16 .f16x2 .bf16x2", CLASS_FLOAT16},
     {NULL, ".f32", CLASS_FLOAT32},

@@ -133,3 +133,9 @@ void ptx_branch_on_guard(Lowering *l, IrBlock *if_runs, IrBlock *if_skipped) {
   if (l->statement->guard->negated) ir_branch(l->builder, value, if_skipped, if_runs);
   else ir_branch(l->builder, value, if_runs, if_skipped);
 }
+
+void ptx_gather_warp(Lowering *l) {
+  ptx_need_choice(l, ".sync");
+  ptx_take(l, ".aligned");
+  ir_emit(l->builder, IR_SYNCWARP, IR_VOID, 1, (IrInst *[]){ir_int(l->builder, IR_I32, UINT32_MAX)});
+}

@@ -76,6 +76,9 @@ int ptx_take_choice(Lowering *l, const char *choices); // The position among spa
 int ptx_need_choice(Lowering *l, const char *choices);
 PtxType ptx_need_type(Lowering *l, unsigned types); // The leftmost type not yet taken.
 
+// Takes `.sync.aligned`, and waits for the warp.
+void ptx_gather_warp(Lowering *l);
+
 // operands.c. An operand that nothing asks for makes the instruction malformed.
 const PtxOperand *ptx_operand(Lowering *l, uint32_t index);
 static inline bool ptx_has_operand(const Lowering *l, uint32_t index) { return index < l->statement->operand_count; }

@@ -23,6 +23,9 @@ foreach(file IN LISTS files)
     # Debugging information would send gdb and the checker to the source tree. gdb's plugin needs the symbols.
     execute_process(COMMAND "${strip}" --strip-debug "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}"
                     COMMAND_ERROR_IS_FATAL ANY)
+  elseif(file MATCHES "/bin/nvcc$")
+    file(REMOVE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}") # An earlier release has a link to bin/heddle there.
+    file(INSTALL "${build}/${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}" TYPE PROGRAM MESSAGE_NEVER)
   else()
     file(INSTALL "${build}/${file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${folder}" TYPE FILE MESSAGE_NEVER)
   endif()

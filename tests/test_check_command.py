@@ -44,6 +44,31 @@ def test_a_report_reads_like_a_compilers(program):
     assert done.stdout == "the end\n"
 
 
+def test_optimised_code_from_heddle_cc_says_what_was_inlined_where(heddle, tmp_path):
+    """The middle file has no instruction of its own, and both calls of it are on one line."""
+    folder = tmp_path / "caf\N{LATIN SMALL LETTER E WITH ACUTE} \\ (line: 7)"
+    folder.mkdir()
+    (folder / "inner.h").write_text("template <class T> __device__ void put(T *to) {\n  *to = 1;\n}\n")
+    (folder / "outer.h").write_text('#include "inner.h"\n\n__device__ inline void pass(int *to) { put(to); }\n')
+    kernel = "__global__ void fill(int *p) { pass(p), pass(p + 9); }"
+    main = "int main() { int *p; cudaMalloc(&p, 4); fill<<<1, 1>>>(p); cudaDeviceSynchronize(); cudaFree(p); }"
+    (folder / "main.cu").write_text(f'#include "outer.h"\n\n\n{kernel}\n{main}\n')
+    heddle("cc", "-lineinfo", "main.cu", cwd=folder)
+    (finding,) = check(folder / "a.out", status=1).findings
+    assert [(frame["file"], frame["line"], frame["function"]) for frame in finding["stack"]] == [
+        (str(folder / "inner.h"), 2, "put<int>"),
+        (str(folder / "outer.h"), 3, "pass"),
+        (str(folder / "main.cu"), 4, "fill(int*)"),
+    ]
+    assert finding["stack"][2]["column"] == kernel.index("pass(p + 9)") + 1
+
+
+def test_stores_that_end_two_branches_keep_their_lines():
+    marks = marks_of("races.cu")
+    findings = check(heddle_cc(FAULTS / "races.cu", "-arch=sm_80", "-lineinfo"), status=1).findings
+    assert {(each["kind"], side["line"]) for each in findings for side in (each, each["other"])} >= marks
+
+
 def test_without_line_information():
     done = check(nvcc(FAULTS / SOURCE), status=1)
     assert [(finding["file"], finding["ptx_line"] > 0) for finding in done.findings] == [(None, True)] * 2

@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from support import FIXTURES, assert_one_message, call, heddle_cc, script
+from support import FIXTURES, assert_one_message, call, heddle_cc, own_nvcc, script
 
 pytestmark = pytest.mark.usefixtures("others_may_leak")
 
@@ -76,10 +76,10 @@ def test_a_source_is_built_again_only_after_a_change(heddle, tmp_path):
         messages = [line for line in done.stderr.splitlines(keepends=True) if "libasan.so" not in line]
         return done.stdout + "".join(messages), len(log.read_text())
 
-    assert run() == run() == ("40 42 last\n", 3)
+    assert run() == run() == ("40 42 last\n", 4)
     write(folder, {"step.h": "#ifndef STEP\n#define STEP 5\n#endif\n"})
-    assert run() == ("40 45 last\n", 6)
-    assert run("--cc-flags", "-D 'STEP=(3 + 4)'") == ("40 47 last\n", 9)
+    assert run() == ("40 45 last\n", 8)
+    assert run("--cc-flags", "-D 'STEP=(3 + 4)'") == ("40 47 last\n", 12)
 
 
 def test_each_message_appears_once(heddle, tmp_path):
@@ -106,7 +106,7 @@ def test_what_clang_cannot_do_is_explained(heddle, tmp_path, text, phrase):
         ("--frobnicate", "'--frobnicate'"),
         ("-arch=pascal", "'pascal'"),
         ("-rdc=maybe", "true or false"),
-        ("-cubin", "-ptx"),
+        ("-ltoir", "-ptx"),
         ("-o", "needs a value"),
         ("-o k.cu", "overwrite"),
         ("absent.cu", "No such file"),
@@ -197,3 +197,9 @@ def test_an_archive_replaces_a_file_but_not_a_pipe(heddle, tmp_path):
 def test_an_options_file_may_be_a_pipe(heddle):
     assert "release 13.0" in heddle("cc", "@/dev/stdin", input="\ufeff--version\r\n").stdout
     assert_one_message(heddle("cc", "@/dev/zero", status=1), "/dev/zero", "too large")
+
+
+def test_nvcc_is_still_a_compiler_when_its_path_is_resolved_or_linked_to(tmp_path):
+    (tmp_path / "another name").symlink_to(own_nvcc())
+    for path in own_nvcc().resolve(), tmp_path / "another name":
+        assert "release 13.0" in call(path, "--version", env={"PATH": ""}).stdout

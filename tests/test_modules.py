@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import assert_one_message, call, need, nvcc, nvcc_only
+from support import assert_one_message, call, heddle_cc, need, nvcc, nvcc_only
 
 HEADER = ".version 7.0\n.target sm_70\n.address_size 64\n"
 ARCH = "-arch=sm_80"
@@ -33,6 +33,19 @@ def load(heddle):
 def test_files(load, flags):
     done = load(nvcc("answer.cu", ARCH, *flags.split()))
     assert (done.stdout, done.stderr) == ("42\n", "")
+
+
+def test_heddles_own_cubin_loads(load):
+    assert load(heddle_cc("answer.cu", ARCH, "-cubin")).stdout == "42\n"
+
+
+@pytest.mark.parametrize("form", ["cubin", "fatbin"])
+def test_heddles_device_link_makes_an_image(heddle, load, tmp_path, form):
+    halves = [heddle_cc("answer.cu", ARCH, "-dc", f"-DHALF={half}", name="half.o") for half in (1, 2)]
+    heddle("cc", ARCH, f"-{form}", "-dlink", *halves, "-lcudadevrt", cwd=tmp_path)
+    assert load(tmp_path / f"a_dlink.{form}").stdout == "42\n"
+    (tmp_path / "bad.o").write_bytes(b"\x7fELF" + bytes(9))
+    assert_one_message(heddle("cc", f"-{form}", "-dlink", "bad.o", cwd=tmp_path, status=1), "bad.o")
 
 
 def test_objects_and_archives_are_linked(load, tmp_path):

@@ -25,11 +25,16 @@ def need_client(name):
         pytest.skip("PyCUDA is not installed: run `make pycuda`")
 
 
+def own_toolkit():
+    """As `heddle exec` shows it."""
+    return {"PATH": f"{own_nvcc().parent}:{os.environ['PATH']}", "CUDA_PATH": str(own_nvcc().parents[1])}
+
+
 @pytest.fixture
 def clients(tmp_path):
     """Their caches start empty, and they find an nvcc."""
-    path = os.environ["PATH"] if HAS_NVCC else f"{own_nvcc().parent}:{os.environ['PATH']}"
-    return {f"{client}_CACHE_DIR": str(tmp_path) for client in ("CUPY", "NUMBA", "PYCUDA")} | {"PATH": path}
+    caches = {f"{client}_CACHE_DIR": str(tmp_path) for client in ("CUPY", "NUMBA", "PYCUDA")}
+    return caches if HAS_NVCC else caches | own_toolkit()
 
 
 @pytest.mark.parametrize("name", CORRECT)

@@ -14,3 +14,8 @@ void make_folders(Arena *arena, const char *path) {
     if (!(*end = kept)) return;
   }
 }
+
+bool file_is_regular(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}

@@ -1,6 +1,10 @@
-// Folders that users ask for.
+// Folders and files that users name.
 #pragma once
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 // Makes the folder and those above it, if they are missing. Within an attempt.
 void make_folders(Arena *arena, const char *path);
+
+bool file_is_regular(const char *path);

@@ -5,7 +5,10 @@ file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 file(CREATE_LINK ${CMAKE_SOURCE_DIR}/include ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include SYMBOLIC)
 set(toolkit ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/toolkit)
 file(MAKE_DIRECTORY ${toolkit}/bin ${toolkit}/lib64)
-file(CREATE_LINK ../../../../bin/heddle ${toolkit}/bin/nvcc SYMBOLIC)
+if(IS_SYMLINK ${toolkit}/bin/nvcc) # An older build's, which must not be written through.
+  file(REMOVE ${toolkit}/bin/nvcc)
+endif()
+configure_file(${CMAKE_SOURCE_DIR}/data/nvcc ${toolkit}/bin/nvcc COPYONLY)
 file(CREATE_LINK ../include ${toolkit}/include SYMBOLIC)
 file(CREATE_LINK lib64 ${toolkit}/lib SYMBOLIC)
 # The linker looks for libheddle.so beside the links to the libraries that need it.

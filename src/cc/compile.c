@@ -122,6 +122,8 @@ static void add_device_code_flags(Job *job, Words *command) {
   if (job->fast_division)
     WORDS_ADD(job, command, "-mllvm", job->fast_maths ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1");
   WORDS_ADD(job, command, "-fno-strict-aliasing");
+  // Stores that two branches end with would become one, with no line, through a pointer that differs between lanes.
+  WORDS_ADD(job, command, "-mllvm", "-simplifycfg-sink-common=false");
 }
 
 Words device_command(Job *job, const char *identity) {
@@ -160,35 +162,51 @@ Text fatbin_of(Job *job, const char *source, Text ptx) {
   return fatbin;
 }
 
-// Code that is to be optimised stops as LLVM's IR, for vectors.c, and a second process takes it on from there.
+// Code that is to be optimised stops as LLVM's IR, for vectors.c, and a second process takes it on from there. If lines
+// are wanted it stops again once it has been optimised, for inlining.c.
 typedef struct DevicePass {
-  Process front, back;
-  bool has_back;
+  Process front, middle, back;
+  bool has_middle, has_back;
 } DevicePass;
 
+static Process start_on_bitcode(Job *job, const char *const *flags) {
+  Words command = device_bitcode_command(job);
+  words_add(job, &command, flags);
+  WORDS_ADD(job, &command, "-S", "-", "-o", "-");
+  return process_start(job, &command);
+}
+
 static DevicePass start_device_pass(Job *job, Words *command, bool only_preprocesses) {
+  static const char *const only_optimise[] = {"-emit-llvm", NULL};
+  static const char *const only_emit[] = {"-Xclang", "-disable-llvm-passes", NULL};
   DevicePass pass = {.has_back = !only_preprocesses && !job->device_debug};
+  pass.has_middle = pass.has_back && job->line_info;
   WORDS_ADD(job, command, only_preprocesses ? "-E" : "-S", "-o", "-");
   if (pass.has_back) WORDS_ADD(job, command, "-emit-llvm", "-Xclang", "-disable-llvm-passes");
   pass.front = process_start(job, command);
-  if (!pass.has_back) return pass;
-  Words rest = device_bitcode_command(job);
-  WORDS_ADD(job, &rest, "-S", "-", "-o", "-");
-  pass.back = process_start(job, &rest);
+  if (pass.has_middle) pass.middle = start_on_bitcode(job, only_optimise);
+  if (pass.has_back) pass.back = start_on_bitcode(job, pass.has_middle ? only_emit : (const char *const[]){NULL});
   return pass;
 }
 
-static Outcome finish_back(Job *job, Process process, Outcome front) {
-  Outcome back = process_finish(job, process, front.succeeded ? vectors_keep_whole(job, front.output) : (Text){0});
-  if (!front.succeeded) return front;
-  back.messages.at = arena_format(&job->arena, "%s%s", front.messages.at, back.messages.at);
-  back.messages.size += front.messages.size;
-  return back;
+static Outcome hand_on(Job *job, Outcome earlier, Process process) {
+  Outcome later = process_finish(job, process, earlier.succeeded ? earlier.output : (Text){0});
+  if (!earlier.succeeded) return earlier;
+  later.messages.at = arena_format(&job->arena, "%s%s", earlier.messages.at, later.messages.at);
+  later.messages.size += earlier.messages.size;
+  return later;
 }
 
 static Outcome finish_device_pass(Job *job, DevicePass pass) {
   Outcome outcome = process_finish(job, pass.front, (Text){0});
-  if (pass.has_back) outcome = finish_back(job, pass.back, outcome);
+  if (pass.has_back && outcome.succeeded) outcome.output = vectors_keep_whole(job, outcome.output);
+  Inlining *inlining = NULL;
+  if (pass.has_middle) {
+    outcome = hand_on(job, outcome, pass.middle);
+    if (outcome.succeeded) inlining = inlining_hide(job, &outcome.output);
+  }
+  if (pass.has_back) outcome = hand_on(job, outcome, pass.back);
+  if (inlining && outcome.succeeded) outcome.output = inlining_show(inlining, outcome.output);
   if (job->relocatable && job->goal <= GOAL_PTX) outcome.output = statics_unify(job, outcome.output);
   return outcome;
 }

@@ -54,7 +54,7 @@ static const char *output_or(Job *job, const char *usual) {
 
 // Returns what stands for the source in a link.
 static const char *build_source(Job *job, const char *source, Language language) {
-  const char *extension = job->goal == GOAL_PTX ? ".ptx" : job->goal == GOAL_FATBIN ? ".fatbin" : ".o";
+  const char *extension = job->goal == GOAL_PTX ? ".ptx" : job->goal == GOAL_FATBIN ? job->image_extension : ".o";
   const char *name = with_extension(job, base_name(source), extension), *target = name, *output = job->output;
   if (job->goal < GOAL_OBJECT) output = job_scratch_file(job, name);
   else if (job->goal < GOAL_PREPROCESS) output = target = output_or(job, name);
@@ -85,6 +85,7 @@ static void describe_toolkit(const Job *job) {
 void job_build(Job *job) {
   job_prepare(job);
   if (job->verbose || job->dry_run) describe_toolkit(job);
+  if (job->goal == GOAL_FATBIN && job->links_device_code) job->goal = GOAL_DEVICE_LINK;
   check_inputs(job);
   if (job->checks_host) sanitiser_add(job);
   VEC_EACH (input, &job->inputs) {
@@ -93,6 +94,8 @@ void job_build(Job *job) {
     else if (input.is_file) WORDS_ADD(job, &job->reads, input.word);
   }
   if (job->goal == GOAL_LINK) link_program(job, output_or(job, "a.out"));
+  else if (job->goal == GOAL_DEVICE_LINK && job->image_extension)
+    link_image(job, output_or(job, with_extension(job, "a_dlink", job->image_extension)));
   else if (job->goal == GOAL_DEVICE_LINK) link_device_code(job, output_or(job, "a_dlink.o"));
   else if (job->goal == GOAL_ARCHIVE) link_archive(job, output_or(job, "a.a"));
 }

@@ -51,6 +51,8 @@ static void aim(Job *job, const Flag *flag, const char *value) {
   (void)value;
   if (flag->detail > job->goal) job->goal = (Goal)flag->detail;
   if (flag->detail == GOAL_DEPENDENCIES) job->dependency_flag = flag->text;
+  if (flag->detail == GOAL_FATBIN) job->image_extension = flag->text;
+  job->links_device_code |= flag->detail == GOAL_DEVICE_LINK;
 }
 
 static void compile_relocatable(Job *job, const Flag *flag, const char *value) {
@@ -65,7 +67,7 @@ static void use_fast_maths(Job *job, const Flag *flag, const char *value) {
 
 // A toolkit's folder comes after all others, so it supplies only the headers that Heddle lacks.
 static void search_headers(Job *job, const Flag *flag, const char *folder) {
-  bool is_toolkit = access(arena_format(&job->arena, "%s/crt/host_config.h", folder), F_OK) == 0;
+  bool is_toolkit = access(arena_format(&job->arena, "%s/cuda_runtime_api.h", folder), F_OK) == 0;
   WORDS_ADD(job, &job->common, is_toolkit ? "-idirafter" : flag->text, folder);
   if (is_toolkit) WORDS_ADD(job, &job->common, "-idirafter", arena_format(&job->arena, "%s/cccl", folder));
 }
@@ -159,14 +161,14 @@ static const Flag flags[] = {
     ROW("link", "link", FORM_BARE, aim, .detail = GOAL_LINK),
     ROW("lib", "lib", FORM_BARE, aim, .detail = GOAL_ARCHIVE),
     ROW("ptx", "ptx", FORM_BARE, aim, .detail = GOAL_PTX),
-    ROW("fatbin", "fatbin", FORM_BARE, aim, .detail = GOAL_FATBIN),
+    ROW("fatbin", "fatbin", FORM_BARE, aim, ".fatbin", GOAL_FATBIN),
+    ROW("cubin", "cubin", FORM_BARE, aim, ".cubin", GOAL_FATBIN),
     ROW("E", "preprocess", FORM_BARE, aim, .detail = GOAL_PREPROCESS),
     ROW("M", "generate-dependencies", FORM_BARE, aim, "-MD", GOAL_DEPENDENCIES),
     ROW("MM", "generate-nonsystem-dependencies", FORM_BARE, aim, "-MMD", GOAL_DEPENDENCIES),
     ROW("V", "version", FORM_BARE, aim, .detail = GOAL_VERSION),
     ROW("arch-ls", "list-gpu-arch", FORM_BARE, aim, .detail = GOAL_LIST_ARCHITECTURES),
     ROW("code-ls", "list-gpu-code", FORM_BARE, aim, .detail = GOAL_LIST_CODES),
-    ROW("cubin", "cubin", FORM_BARE, refuse),
     ROW("optix-ir", "optix-ir", FORM_BARE, refuse),
     ROW("ltoir", "ltoir", FORM_BARE, refuse),
 

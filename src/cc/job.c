@@ -81,13 +81,22 @@ Words words_split(Job *job, const char *text, const char *separators) {
   return words;
 }
 
-bool has_prefix(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
-bool has_suffix(const char *text, const char *suffix) {
-  return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+Text text_printed(Job *job, void (*write)(FILE *out, void *argument), void *argument) {
+  Text text = {0};
+  FILE *out = open_memstream(&text.at, &text.size);
+  if (!out) fail(ERROR_NO_MEMORY, "out of memory");
+  write(out, argument);
+  bool has_failed = ferror(out);
+  char *written = fclose(out) || has_failed ? NULL : arena_copy(&job->arena, text.at, text.size);
+  free(text.at);
+  if (!written) fail(ERROR_NO_MEMORY, "out of memory");
+  return (Text){written, text.size};
 }
 
-const char *past_byte_order_mark(const char *text) { return text + (has_prefix(text, "\xef\xbb\xbf") ? 3 : 0); }
+const char *next_line(const char *line) {
+  const char *end = strchrnul(line, '\n');
+  return end + (*end == '\n');
+}
 
 const char *base_name(const char *path) {
   const char *slash = strrchr(path, '/');
@@ -97,11 +106,6 @@ const char *base_name(const char *path) {
 const char *with_extension(Job *job, const char *path, const char *extension) {
   const char *dot = strrchr(base_name(path), '.');
   return arena_format(&job->arena, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, extension);
-}
-
-bool file_is_regular(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 Text file_try_read(Job *job, const char *path) {

@@ -1,9 +1,12 @@
 // What the driver's parts share. All of them run within `job_attempt`, allocate in the job's arena, and may `fail`.
 #pragma once
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 #include <time.h>
 
+#include "base/affixes.h"
+#include "base/folders.h"
 #include "base/vec.h"
 #include "device/cache.h"
 
@@ -44,6 +47,8 @@ typedef struct Job {
   unsigned scratch_files;
 
   Goal goal;
+  const char *image_extension; // If a fatbin is wanted. With no machine code to put in a cubin, that is one too.
+  bool links_device_code;
   Language language; // From -x.
   const char *output, *output_folder, *standard, *host_compiler;
   const char *dependency_flag, *dependency_file, *dependency_target;
@@ -73,13 +78,13 @@ void words_append(Job *job, Words *words, const Words *more);
 // Splits at any of `separators`, except within quotes or after a backslash.
 Words words_split(Job *job, const char *text, const char *separators);
 
-bool has_prefix(const char *text, const char *prefix);
-bool has_suffix(const char *text, const char *suffix);
-const char *past_byte_order_mark(const char *text);
+// What `write` prints, in the job's arena.
+Text text_printed(Job *job, void (*write)(FILE *out, void *argument), void *argument);
+
+const char *next_line(const char *line); // Or the text's end.
 const char *base_name(const char *path);
 const char *with_extension(Job *job, const char *path, const char *extension);
 
-bool file_is_regular(const char *path);
 Text file_try_read(Job *job, const char *path); // `at` is NULL if it cannot be read. It may be a pipe.
 Text file_read(Job *job, const char *path);
 bool file_try_write(const char *path, Text text);
@@ -189,6 +194,11 @@ Text statics_unify(Job *job, Text ptx);
 // vectors.c
 Text vectors_keep_whole(Job *job, Text module); // Both are LLVM's IR, as text.
 
+// inlining.c: has PTX's lines say what was inlined where. The first rewrites optimised IR, and the second its PTX.
+typedef struct Inlining Inlining;
+Inlining *inlining_hide(Job *job, Text *module);
+Text inlining_show(Inlining *inlining, Text ptx);
+
 // object.c: adapts the start-up code in clang's object. `identity` is 16 hexadecimal digits that no other object has.
 void object_adapt(Text object, const char *identity);
 
@@ -198,6 +208,7 @@ void archive_list_anchors(Job *job, const char *path, Words *anchors);
 // link.c: these take the job's inputs, in which objects have replaced the sources.
 void link_program(Job *job, const char *output);
 void link_device_code(Job *job, const char *output);
+void link_image(Job *job, const char *output);
 void link_archive(Job *job, const char *output);
 
 // sanitiser.c: adds the flags with which AddressSanitizer watches the host's code for `heddle check`.

@@ -6,6 +6,8 @@
 #include "base/bits.h"
 #include "cc/job.h"
 #include "inject/stand_in.h"
+#include "ptx/container.h"
+#include "ptx/fatbin.h"
 
 static const char *const implied_libraries[] = {"-lcublas", "-lcublasLt", "-lcufft", "-lcurand", "-lnvidia-ml"};
 
@@ -101,6 +103,25 @@ void link_device_code(Job *job, const char *output) {
   VEC_EACH (anchor, &anchors) text = arena_format(&job->arena, "%s.globl %s\n", text, anchor);
   WORDS_ADD(job, &command, host_compiler(job), "-x", "assembler", "-c", "-", "-o", output);
   process_run(job, &command, (Text){text, strlen(text)});
+}
+
+// A fatbin with the code of all the inputs, which is linked when it is loaded.
+void link_image(Job *job, const char *output) {
+  if (job->dry_run) return;
+  DeviceCode code = {.capability = job->architecture};
+  Error error = {0};
+  VEC_EACH (input, &job->inputs) {
+    if (is_replaced(input)) continue;
+    const char *path = input.is_file ? input.word : archive_named(job, input);
+    if (path && !container_add_file(&code, path, &error)) break;
+  }
+  Text image = {.size = container_pack(&code, NULL)};
+  image.at = arena_allocate(&job->arena, image.size, 1);
+  container_pack(&code, image.at);
+  if (!error.kind && code.lacking) fatbin_lacks_ptx(&error, code.lacking);
+  container_destroy(&code);
+  if (error.kind) fail(error.kind, "%s", error.message);
+  file_write(output, image);
 }
 
 // ar would add to what is at `output`, and that may be a device, which must not be removed.

@@ -26,11 +26,6 @@ typedef struct Copy {
   int place_length;
 } Copy;
 
-static const char *next_line(const char *line) {
-  const char *end = strchrnul(line, '\n');
-  return end + (*end == '\n');
-}
-
 // Reads "ptr align N VALUE, ". The value may be a constant expression or a quoted name, with commas of its own.
 static bool read_pointer(const char **cursor, Pointer *pointer) {
   if (!has_prefix(*cursor, "ptr align ")) return false;
@@ -117,20 +112,14 @@ static void write_copy(FILE *out, const Copy *copy, size_t name) {
   }
 }
 
-Text vectors_keep_whole(Job *job, Text module) {
-  Text result = {0};
-  FILE *out = open_memstream(&result.at, &result.size);
-  if (!out) fail(ERROR_NO_MEMORY, "out of memory");
-  const char *function = module.at;
-  for (const char *line = module.at; *line; line = next_line(line)) {
+static void write_module(FILE *out, void *argument) {
+  const char *module = argument, *function = module;
+  for (const char *line = module; *line; line = next_line(line)) {
     if (has_prefix(line, "define ")) function = line;
     Copy copy;
-    if (read_copy(line, function, &copy)) write_copy(out, &copy, (size_t)(line - module.at));
+    if (read_copy(line, function, &copy)) write_copy(out, &copy, (size_t)(line - module));
     else fwrite(line, 1, (size_t)(next_line(line) - line), out);
   }
-  bool has_failed = ferror(out);
-  char *written = fclose(out) || has_failed ? NULL : arena_copy(&job->arena, result.at, result.size);
-  free(result.at);
-  if (!written) fail(ERROR_NO_MEMORY, "out of memory");
-  return (Text){written, result.size};
 }
+
+Text vectors_keep_whole(Job *job, Text module) { return text_printed(job, write_module, module.at); }

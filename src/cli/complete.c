@@ -2,12 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/affixes.h"
 #include "cli/help.h"
 #include "cli/measured.h"
 #include "device/model_file.h"
 #include "ir/optimise.h"
-
-static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
 
 // The word being typed. Only `part` is completed, and what comes before it, such as `--engine=`, stays.
 typedef struct Typed {
@@ -15,7 +14,7 @@ typedef struct Typed {
 } Typed;
 
 static void offer(Typed typed, const char *word, size_t length) {
-  if (length >= strlen(typed.part) && starts_with(word, typed.part))
+  if (length >= strlen(typed.part) && has_prefix(word, typed.part))
     printf("%.*s%.*s\n", (int)(typed.part - typed.word), typed.word, (int)length, word);
 }
 
@@ -29,7 +28,7 @@ static const char *next_option(const Command *command, const char *place) {
     if (!isalpha(place[1 + (place[1] == '-')])) continue;
     if (!table && place < usage_end && strchr(" [", place[-1])) return place;
     if (!table || place < table || place > table_end) continue;
-    if (starts_with(place - 2, "  ") || (starts_with(place - 2, ", ") && starts_with(place - 6, "  -"))) return place;
+    if (has_prefix(place - 2, "  ") || (has_prefix(place - 2, ", ") && has_prefix(place - 6, "  -"))) return place;
   }
   return NULL;
 }
@@ -57,7 +56,7 @@ static void offer_list(Typed typed, const char *list, const char *end) {
 }
 
 static bool names_option(const char *word, const char *option) {
-  return starts_with(word, option) && option_length(word) == strlen(option);
+  return has_prefix(word, option) && option_length(word) == strlen(option);
 }
 
 static int complete_value(const char *option, const char *value, Typed typed) {

@@ -12,35 +12,27 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/affixes.h"
 #include "base/bits.h"
+#include "base/folders.h"
 #include "base/log.h"
 #include "cli/processor.h"
 #include "device/model_file.h"
 #include "inject/environment.h"
 #include "inject/program.h"
 
-static bool ends_in(const char *name, const char *ending) {
-  const char *dot = strrchr(name, '.');
-  return dot && !strcmp(dot, ending);
-}
-
-static bool is_file(const char *path) {
-  struct stat status;
-  return !stat(path, &status) && S_ISREG(status.st_mode);
-}
-
 // For a name that is no program. Sets the error, and returns true, if it is a source or has one beside it.
 static bool explain_source(const char *name, Error *error) {
   char source[PATH_MAX];
-  if (!is_file(name)) {
-    if (snprintf(source, sizeof source, "%s.cu", name) >= PATH_MAX || !is_file(source)) return false;
+  if (!file_is_regular(name)) {
+    if (snprintf(source, sizeof source, "%s.cu", name) >= PATH_MAX || !file_is_regular(source)) return false;
     error_set(error, ERROR_NOT_FOUND, "there is no program %s. To build and run its source, write %s", name, source);
     return true;
   }
   if (!access(name, X_OK)) return false;
   ErrorKind kind = strchr(name, '/') ? ERROR_UNSUPPORTED : ERROR_NOT_FOUND;
-  if (ends_in(name, ".py")) error_set(error, kind, "%s is a Python script. Put `python` before it", name);
-  else if (ends_in(name, ".c") || ends_in(name, ".cc") || ends_in(name, ".cpp") || ends_in(name, ".cxx"))
+  if (has_suffix(name, ".py")) error_set(error, kind, "%s is a Python script. Put `python` before it", name);
+  else if (has_suffix(name, ".c") || has_suffix(name, ".cc") || has_suffix(name, ".cpp") || has_suffix(name, ".cxx"))
     error_set(error, kind, "%s is source, and only a .cu file is built for you. Build it with `heddle cc`", name);
   else return false;
   return true;
@@ -51,7 +43,7 @@ static bool locate(const char *name, char path[PATH_MAX], Error *error) {
   bool is_found = program_find(name, path);
   if ((!is_found || access(path, X_OK)) && explain_source(name, error)) return false;
   if (!is_found)
-    return is_file(name)
+    return file_is_regular(name)
                ? error_set(error, ERROR_NOT_FOUND, "%s is not on PATH. To run the file here, write ./%s", name, name)
                : error_set(error, ERROR_NOT_FOUND, "%s: command not found. Give the program's path", name);
   if (stat(path, &status) != 0)

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/affixes.h"
 #include "base/bits.h"
 
 enum { FORMAT = 1, MAX_FILE_BYTES = 1 << 20, MAX_SHARED_BYTES = 1 << 20, MAX_CYCLES = 100000 };
@@ -215,8 +216,7 @@ static bool check_consistent(const Reader *reader, const DeviceModel *model) {
 }
 
 static json_t *parse(const char *path, const char *text, size_t size, Error *error) {
-  static const char mark[] = "\xef\xbb\xbf";
-  size_t start = size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+  size_t start = byte_order_mark_length(text, size);
   json_error_t problem;
   json_t *root = json_loadb(text + start, size - start, JSON_REJECT_DUPLICATES, &problem);
   if (json_is_object(root)) return root;
@@ -242,12 +242,12 @@ static json_t *load(const char *path, Error *error) {
   return root;
 }
 
-static bool has_suffix(const char *name) {
+static bool is_json(const char *name) {
   size_t length = strlen(name);
   return length > strlen(suffix) && strcasecmp(name + length - strlen(suffix), suffix) == 0;
 }
 
-bool model_file_is_path(const char *choice) { return strchr(choice, '/') || has_suffix(choice); }
+bool model_file_is_path(const char *choice) { return strchr(choice, '/') || is_json(choice); }
 
 bool model_file_read(const char *choice, const char *folder, DeviceModel *model, Error *error) {
   char known[PATH_MAX + NAME_MAX];
@@ -283,7 +283,7 @@ ModelNames model_file_names(const char *folder) {
   for (int i = 0, count = scandir(path, &entries, NULL, compare_names); i < count; i++) {
     const char *name = entries[i]->d_name;
     size_t used = strlen(names.text);
-    if (has_suffix(name))
+    if (is_json(name))
       snprintf(names.text + used, sizeof names.text - used, "%s%.*s", used ? ", " : "",
                (int)(strlen(name) - strlen(suffix)), name);
     free(entries[i]);

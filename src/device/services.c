@@ -41,7 +41,7 @@ void services_report(const Seat *seat, Status status, const char *format, ...) {
   va_start(values, format);
   vsnprintf(text, sizeof text, format, values);
   va_end(values);
-  if (tool && tool->explains(&seat->block, status == STATUS_ILLEGAL_ADDRESS, text)) return;
+  if (tool && tool->explains(&seat->block, status, text)) return;
   const uint32_t *index = seat->block.index;
   log_message("kernel %s%s, block (%u,%u,%u): %s", readable_name(variant_name(seat->run->variant)).text,
               services_line_of(device.is_prompt && !seat->launch.program->form ? &seat->block : NULL).text, index[0],

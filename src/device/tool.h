@@ -18,7 +18,7 @@ typedef struct Tool {
   Program *(*prepare)(const IrModule *module, Error *error);
   bool (*needs)(const Program *program); // Its module is unloaded, and none of its launches is left.
   bool (*admit)(const Lanes *lanes, uint32_t lane, uint64_t address, bool writes);
-  bool (*explains)(const Block *block, bool is_bad_access, const char *message);
+  bool (*explains)(const Block *block, Status status, const char *message);
   void (*samples)(const void *memory); // A kernel is about to use a texture or a surface there.
 
   // Streams. An entry of a queue is submitted once, and then begins and ends once for itself and once for each

@@ -43,8 +43,10 @@ static const IrPlace *locate(const Block *block) {
 }
 
 static void destroy(Program *program) {
+  InterpObserver observer = ((Code *)program)->observer;
   arena_release(&((Code *)program)->arena);
   free(program);
+  if (observer.release) observer.release(observer.context);
 }
 
 static bool may_park(const IrModule *module) {
@@ -83,6 +85,7 @@ Program *interp_prepare_at(const IrModule *module, InterpObserver observer, Simd
   bool prepared = attempt(error, prepare, &preparation);
   arena_release(&preparation.scratch);
   if (prepared) return &code->program;
+  code->observer.release = NULL;
   destroy(&code->program);
   return NULL;
 }

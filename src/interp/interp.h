@@ -44,6 +44,7 @@ typedef struct InterpObserver {
   uint32_t (*note_bytes)(void *context, const IrFunction *function); // See `interp_notes`.
   // Takes each of a block's turns in the program's place, through `interp_start` and `schedule_run`.
   BlockStatus (*take_turn)(void *context, Block *block, bool is_first);
+  void (*release)(void *context); // When a program that was prepared is destroyed.
 } InterpObserver;
 
 // Prepares a program that reports operations. Other programs pay nothing for this.

@@ -9,8 +9,9 @@ static inline bool ir_place_is_known(const IrPlace *place) { return place && (pl
 
 // A line in the toolkit's `atomicAdd` tells the user nothing, so the blame goes to the call.
 static inline const IrPlace *ir_users_place(const IrPlace *place) {
-  while (place && place->file && place->inlined_at &&
-         (strstr(place->file, "-linux/include/") || strstr(place->file, "/usr/include/")))
+  while (
+      place && place->file && place->inlined_at &&
+      (strstr(place->file, "-linux/include/") || strstr(place->file, "/usr/include/") || strstr(place->file, "/cccl/")))
     place = place->inlined_at;
   return place;
 }

@@ -1,6 +1,7 @@
 // Makes one module of several texts. The parser resolves their names; see parse/linkage.c.
 #include <stdlib.h>
 
+#include "base/affixes.h"
 #include "ptx/grid_library.h"
 #include "ptx/parse/parser.h"
 
@@ -17,7 +18,8 @@ bool ptx_is_device_runtime(PtxText text) {
 }
 
 static PtxSyntax *new_syntax(Arena *arena, PtxText text, const char *origin) {
-  if (text.size >= 3 && !memcmp(text.at, "\xef\xbb\xbf", 3)) text.at += 3, text.size -= 3;
+  size_t mark = byte_order_mark_length(text.at, text.size);
+  text.at += mark, text.size -= mark;
   while (text.size && !text.at[text.size - 1]) text.size--;
   PtxSyntax *syntax = NEW(arena, PtxSyntax);
   syntax->source = ptx_source_copy(arena, origin, text.at, text.size);

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/affixes.h"
 #include "repl/input/batch.h"
 #include "repl/input/dot.h"
 #include "repl/input/perform.h"
@@ -24,7 +25,7 @@ void input_interrupt(Session *session) {
 Verdict input_run(Session *session, const char *text, const char *name, bool stops_at_failure) {
   Place place = {name, 1};
   Verdict last = VERDICT_DONE;
-  const char *tried = text = skip_byte_order_mark(text);
+  const char *tried = text = past_byte_order_mark(text);
   for (unsigned earlier_interrupts = interrupts; *text;) {
     if (interrupts != earlier_interrupts) return VERDICT_INTERRUPTED;
     Verdict verdict = VERDICT_REJECTED;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/affixes.h"
 #include "base/log.h"
 #include "repl/session_state.h"
 
@@ -33,7 +34,7 @@ static void record_input(Evaluation *evaluation) {
   Draft *draft = &evaluation->draft;
   Arena *arena = &session->arena;
   Item *whole = NEW(arena, Item);
-  const char *text = skip_byte_order_mark(evaluation->text);
+  const char *text = past_byte_order_mark(evaluation->text);
   *whole = (Item){ITEM_UNSPLIT, .text = arena_format(arena, "%s", text), .line = 1, .column = 1};
   if (evaluation->name) {
     whole->file = arena_format(arena, "%s", evaluation->name);

@@ -5,12 +5,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/affixes.h"
 #include "base/bits.h"
 #include "report/values.h"
 
 enum { CONTEXT_LINES = 4, MOST_LINE_BYTES = 1000 };
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 typedef struct Key {
   char text[24];
 } Key;
@@ -30,8 +29,7 @@ static json_t *read_lines(const char *path, const json_t *wanted) {
   long long number = 1;
   for (size_t room = 0; getline(&line, &room, file) > 0; number++) {
     if (!at(wanted, key_of(number).text)) continue;
-    bool is_marked = number == 1 && !strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
-    const char *text = line + (is_marked ? strlen(BYTE_ORDER_MARK) : 0);
+    const char *text = number == 1 ? past_byte_order_mark(line) : line;
     json_object_set_new(lines, key_of(number).text, string_of(text, min_u64(strcspn(text, "\r\n"), MOST_LINE_BYTES)));
   }
   free(line);

@@ -96,8 +96,8 @@ __global__ void through_barrier(const int *fresh) {
 }
 
 __global__ void through_maths(const float4 *fresh, float *out) {
-  float4 value = fresh[threadIdx.x % 8]; // FAULT uninitialized
-  out[threadIdx.x] = erff(value.z);
+  float value = float4(fresh[threadIdx.x % 8]).z; // FAULT uninitialized
+  out[threadIdx.x] = erff(value);
 }
 
 __global__ void through_matrices(float *out) {

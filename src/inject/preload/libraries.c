@@ -3,14 +3,13 @@
 #include <dlfcn.h>
 #include <sys/stat.h>
 
+#include "base/affixes.h"
 #include "base/bits.h"
 #include "base/log.h"
 #include "inject/preload/patch.h"
 #include "inject/preload/process.h"
 #include "inject/stand_in.h"
 #include "inject/x86_64.h"
-
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
 static bool is_same_file(const char *first_path, const char *second_path) {
   struct stat first, second;
@@ -19,7 +18,7 @@ static bool is_same_file(const char *first_path, const char *second_path) {
 }
 
 static bool find_replacement(const char *path, char ours[PATH_MAX]) {
-  return !starts_with(basename(path), "libcuda") && stand_in_find(process_library_folder(), path, ours) &&
+  return !has_prefix(basename(path), "libcuda") && stand_in_find(process_library_folder(), path, ours) &&
          !is_same_file(path, ours);
 }
 
@@ -33,7 +32,7 @@ static bool is_redirectable(const Symbols *symbols, size_t index) {
   const Elf64_Sym *entry = &symbols->at[index];
   const char *name = symbol_name(symbols, index);
   if (!symbol_is_function(entry) || !patch_fits(entry) ||
-      !(starts_with(name, "cu") || starts_with(name, "nccl") || starts_with(name, "nvml")))
+      !(has_prefix(name, "cu") || has_prefix(name, "nccl") || has_prefix(name, "nvml")))
     return false;
   for (size_t i = 0; entry->st_size < JUMP_BYTES && i < symbols->count; i++)
     if (symbols->at[i].st_value > entry->st_value && symbols->at[i].st_value < entry->st_value + JUMP_BYTES)
@@ -100,7 +99,7 @@ static int refuse_static_form(const char *function) {
 // which every static form needs.
 static bool holds_static_form(const Symbols *symbols) {
   for (size_t i = 0; i < symbols->count; i++)
-    if (symbol_is_function(&symbols->at[i]) && starts_with(symbol_name(symbols, i), "culibos")) return true;
+    if (symbol_is_function(&symbols->at[i]) && has_prefix(symbol_name(symbols, i), "culibos")) return true;
   return false;
 }
 
@@ -110,7 +109,7 @@ void libraries_bar_static_forms(const Binary *binary, uintptr_t bias) {
   if (!holds_static_form(&symbols)) return;
   for (size_t i = 0; i < symbols.count; i++) {
     const char *name = symbol_name(&symbols, i);
-    if (starts_with(name, "cu") && form_opened_by(name) && is_redirectable(&symbols, i))
+    if (has_prefix(name, "cu") && form_opened_by(name) && is_redirectable(&symbols, i))
       patch_to_report(bias + symbols.at[i].st_value, refuse_static_form, name);
   }
 }

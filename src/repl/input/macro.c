@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/affixes.h"
 #include "base/log.h"
 #include "cc/job.h"
 #include "cc/lexeme.h"
@@ -32,7 +33,7 @@ static char *read_source(Session *session, Job *job, const char *path) {
   char *text = file_try_read(job, path).at;
   for (const char *const *folder = session_include_folders(session, &job->arena); !text && *folder; folder++)
     text = file_try_read(job, arena_format(&job->arena, "%s/%s", *folder, path)).at;
-  return text ? text + (skip_byte_order_mark(text) - text) : NULL;
+  return text ? text + (past_byte_order_mark(text) - text) : NULL;
 }
 
 // If the text is one block, perhaps after directives, this removes the braces, so that its variables last.

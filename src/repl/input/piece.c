@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cc/job.h"
 #include "repl/input/dot.h"
 #include "repl/input/outline.h"
 
@@ -93,11 +94,6 @@ static Piece whole_piece(const Scan *scan, const char *end, bool is_last) {
                              (scan->has_directive && count_lines(scan->start, end) > 1),
                  .only_defines = outline_only_defines(&scan->outline),
                  .invites_more = is_last && outline_invites_more(&scan->outline)};
-}
-
-static const char *next_line(const char *at) {
-  at += strcspn(at, "\n");
-  return at + (*at == '\n');
 }
 
 static bool line_is(const char *line, const char *command) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/affixes.h"
 #include "base/log.h"
 #include "repl/input/macro.h"
 #include "repl/prompt/prompt.h"
@@ -36,7 +37,7 @@ static bool read_more(Reader *reader, int milliseconds) {
   if (count < 0 && errno != EAGAIN) give_up(reader, strerror(errno));
   else if (count > 0 && memchr(reader->text.at + reader->text.size - count, 0, count))
     give_up(reader, "it has zero bytes, as a program or text in UTF-16 has. Save it as UTF-8");
-  if (!reader->done) reader->done = skip_byte_order_mark(reader->text.at) - reader->text.at;
+  if (!reader->done) reader->done = past_byte_order_mark(reader->text.at) - reader->text.at;
   return true;
 }
 

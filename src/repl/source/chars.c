@@ -36,5 +36,3 @@ const char *string_literal(Arena *arena, const char *text) {
   chars_add(arena, &literal, "\"", 1);
   return literal.at;
 }
-
-const char *skip_byte_order_mark(const char *text) { return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3; }

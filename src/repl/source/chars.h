@@ -7,4 +7,3 @@ typedef VEC(char) Chars; // A NUL follows its contents, once it has been added t
 void chars_add(Arena *arena, Chars *buffer, const char *text, size_t length);
 void chars_print(Arena *arena, Chars *buffer, const char *format, ...) PRINTF_LIKE(3);
 const char *string_literal(Arena *arena, const char *text);
-const char *skip_byte_order_mark(const char *text);

@@ -70,7 +70,7 @@ static void rebind_function(Pair *pair) {
       if (may_deduce_from(redefiner, reference)) return;
   const char *heading = take_heading(pair);
   VEC_EACH (reference, &redefinition->references) {
-    CXCursor declaration = cursor_at(redefiner->draft, reference.spot);
+    CXCursor declaration = cursor_at_spot(redefiner->draft, reference.spot);
     Spot start;
     uint32_t length;
     if (!reference.declares || !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(declaration))) continue;
@@ -165,8 +165,8 @@ static bool find_pair(Redefiner *redefiner, Redefinition *redefinition, Pair *pa
   if (redefinition->is_removed || redefinition->better.count || !redefinition->is_used || !redefinition->old.item ||
       !redefinition->references.count || redefinition->fresh.item != input->number)
     return false;
-  *pair = (Pair){redefiner, redefinition, cursor_at(draft, redefinition->old), cursor_at(draft, redefinition->fresh),
-                 .tokens = tokens_of(redefiner->arena, input->text)};
+  *pair = (Pair){redefiner, redefinition, cursor_at_spot(draft, redefinition->old),
+                 cursor_at_spot(draft, redefinition->fresh), .tokens = tokens_of(redefiner->arena, input->text)};
   Spot start = spot_of_expansion(draft, clang_getRangeStart(clang_getCursorExtent(pair->fresh)));
   pair->first = tokens_find(&pair->tokens, input->text + start.offset);
   pair->name = tokens_find(&pair->tokens, input->text + redefinition->fresh.offset);

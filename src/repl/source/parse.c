@@ -146,7 +146,7 @@ Spot spot_of_expansion(Draft *draft, CXSourceLocation location) {
   return spot_in(draft, file, offset);
 }
 
-CXCursor cursor_at(Draft *draft, Spot spot) {
+CXCursor cursor_at_spot(Draft *draft, Spot spot) {
   const Listing *listing = &draft->listing;
   for (const Layer *layer = draft->layer; layer; listing = &layer->listing, layer = layer->below)
     VEC_EACH (span, &listing->spans) {

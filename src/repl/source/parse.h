@@ -51,7 +51,7 @@ Text draft_errors(Draft *draft); // As clang would write them, with no quotation
 
 Spot spot_of(Draft *draft, CXSourceLocation location);           // Of a macro's argument, where it is written.
 Spot spot_of_expansion(Draft *draft, CXSourceLocation location); // Of anything from a macro, where that is used.
-CXCursor cursor_at(Draft *draft, Spot spot);
+CXCursor cursor_at_spot(Draft *draft, Spot spot);
 
 typedef VEC(CXCursor) Cursors;
 

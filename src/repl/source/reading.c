@@ -66,7 +66,7 @@ static Words hidden_names(Draft *draft) {
 static bool means_variable(Draft *draft, const Item *input, const Tokens *tokens, uint32_t index) {
   const Lexeme *token = &tokens->at[index], *before = index ? token - 1 : &tokens->at[tokens->count];
   if (lexeme_is(*before, ". -> ::")) return false;
-  CXCursor target = clang_getCursorReferenced(cursor_at(draft, (Spot){input->number, token->at - input->text}));
+  CXCursor target = clang_getCursorReferenced(cursor_at_spot(draft, (Spot){input->number, token->at - input->text}));
   CXCursor scope = clang_getCursorSemanticParent(target);
   if (cursor_is_type(scope) || (scope.kind == CXCursor_Namespace && !cursor_is_function(target))) return false;
   if (!lexeme_is(token[1], "(") || target.kind == CXCursor_VarDecl || target.kind == CXCursor_ParmDecl) return true;

@@ -62,7 +62,7 @@ static void find_in_item(Redefiner *redefiner, Redefinition *redefinition, const
     if (end > token_index && end > lambda_end) lambda_end = end;
     if (!lexeme_is(token, name)) continue;
     Spot spot = {item->number, token.at - item->text};
-    CXCursor cursor = cursor_at(redefiner->draft, spot);
+    CXCursor cursor = cursor_at_spot(redefiner->draft, spot);
     if (!refers_to(cursor, identity)) {
       redefinition->is_overloaded |= cursor_is_function(clang_getCursorReferenced(cursor));
       continue;
@@ -135,7 +135,7 @@ static bool declares_in(const Redefinition *redefinition, unsigned item) {
 }
 
 static bool is_variable_at(Redefiner *redefiner, Spot spot) {
-  return spot.item && cursor_at(redefiner->draft, spot).kind == CXCursor_VarDecl;
+  return spot.item && cursor_at_spot(redefiner->draft, spot).kind == CXCursor_VarDecl;
 }
 
 void plan_renaming(Redefiner *redefiner, Redefinition *redefinition, CXCursor old) {
@@ -147,7 +147,7 @@ void plan_renaming(Redefiner *redefiner, Redefinition *redefinition, CXCursor ol
   }
   bool is_value = !redefinition->is_function && !redefinition->is_type;
   if (old.kind == CXCursor_VarDecl || (is_value && is_variable_at(redefiner, redefinition->fresh))) {
-    CXCursor fresh = redefinition->fresh.item ? cursor_at(redefiner->draft, redefinition->fresh) : old;
+    CXCursor fresh = redefinition->fresh.item ? cursor_at_spot(redefiner->draft, redefinition->fresh) : old;
     if (!cursor_is_function(fresh) && !cursor_is_type(fresh)) rename_in_initialiser(redefiner, redefinition);
   }
   VEC_EACH (reference, &redefinition->references) {

@@ -24,9 +24,8 @@ typedef struct CheckedKernel {
   bool has_known_roots;
   SimdLevel level;
   bool copies_asynchronously;
-  bool uses_reserved; // The system's part of shared memory.
-  bool has_ordering;  // It has a fence, or an access that acquires or releases.
-  void (*destroy_interpreted)(Program *program);
+  bool uses_reserved;           // The system's part of shared memory.
+  bool has_ordering;            // It has a fence, or an access that acquires or releases.
   _Atomic uint64_t last_serial; // Of its latest launch, or 0.
   atomic_bool is_quoted;        // A witness or a buffer may point into its module, which must then last for ever.
 } CheckedKernel;

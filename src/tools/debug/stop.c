@@ -72,8 +72,8 @@ static void fault(Block *block, Fault fault, uint32_t thread) {
   plain.fault(block, fault, thread);
 }
 
-bool stops_explain(const Block *block, bool is_bad_access, const char *message) {
-  (void)is_bad_access;
+bool stops_explain(const Block *block, Status status, const char *message) {
+  (void)status;
   if (!heddle_debug_state.kernel) return false;
   buffers_blame(NULL);
   access_settle();

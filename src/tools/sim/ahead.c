@@ -98,8 +98,10 @@ static unsigned interest(void *context, const IrFunction *function, const IrInst
   return inst->op == IR_PROBE || inst->op == IR_YIELD ? INTERP_BEFORE : 0;
 }
 
+static void release(void *context) { sim_kernel_destroy(context); }
+
 InterpObserver ahead_observer(SimKernel *kernel) {
-  return (InterpObserver){.before = hear, .context = kernel, .interest = interest};
+  return (InterpObserver){.before = hear, .context = kernel, .interest = interest, .release = release};
 }
 
 // The clock runs on from one launch to the next.

@@ -11,7 +11,6 @@ typedef struct SimKernel {
   ListedAccess *accesses;
   bool reads_clock, may_wait; // The second is for other threads, in a loop.
   uint64_t effort;            // Spent on its launches so far.
-  void (*destroy_interpreted)(struct Program *program);
 } SimKernel;
 
 // Gives NULL on an error.

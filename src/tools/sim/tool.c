@@ -36,20 +36,12 @@ static Hierarchy *hierarchy_of(uint32_t ordinal) {
   return hierarchies[ordinal];
 }
 
-static void destroy_program(Program *program) {
-  SimKernel *kernel = interp_context(program);
-  kernel->destroy_interpreted(program);
-  sim_kernel_destroy(kernel);
-}
-
 static Program *prepare(const IrModule *module, Error *error) {
   SimKernel *kernel = sim_kernel_create(module, device.model.capability, error);
   if (!kernel) return NULL;
   Program *program = interp_prepare_observed(module, ahead_observer(kernel), error);
   if (!program) return sim_kernel_destroy(kernel), NULL;
   kernel->may_wait = program->resume;
-  kernel->destroy_interpreted = program->destroy;
-  program->destroy = destroy_program;
   return program;
 }
 

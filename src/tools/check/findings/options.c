@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/affixes.h"
 #include "base/names.h"
 #include "tools/check/findings/places.h"
 
@@ -61,7 +62,7 @@ static void read_file(Reading *reading, const char *path) {
   for (unsigned number = 1; reading->file && fgets(line, sizeof line, reading->file); number++) {
     if (number == 1 && (unsigned char)*line >= 0xfe) fail(ERROR_MALFORMED, "%s is in UTF-16; save it as UTF-8", path);
     line[strcspn(line, "#")] = '\0';
-    add_suppression(reading->options, line + (number == 1 && !strncmp(line, "\xef\xbb\xbf", 3) ? 3 : 0),
+    add_suppression(reading->options, line + (number == 1 ? byte_order_mark_length(line, SIZE_MAX) : 0),
                     arena_format(&reading->options->arena, "%s:%u", path, number));
   }
   if (!reading->file || ferror(reading->file))

@@ -149,15 +149,10 @@ static BlockStatus take_turn(void *context, Block *block, bool is_first) {
   return status;
 }
 
-static void release(CheckedKernel *kernel) {
+static void release(void *context) {
+  CheckedKernel *kernel = context;
   arena_release(&kernel->arena);
   free(kernel);
-}
-
-static void destroy(Program *program) {
-  CheckedKernel *kernel = checked_kernel_of(program);
-  kernel->destroy_interpreted(program);
-  release(kernel);
 }
 
 Program *checked_kernel_prepare(const IrModule *module, Error *error) {
@@ -165,11 +160,9 @@ Program *checked_kernel_prepare(const IrModule *module, Error *error) {
   kernel->module = module;
   kernel->reader = (FrameReader){interp_function, interp_call_of, interp_waiting_at, NULL};
   kernel->level = simd_level();
-  InterpObserver observer = {before, after, kernel, instead, interest, note_bytes, take_turn};
+  InterpObserver observer = {before, after, kernel, instead, interest, note_bytes, take_turn, release};
   if (attempt(error, plan, kernel) && (kernel->program = interp_prepare_observed(module, observer, error))) {
     kernel->program->slowness = SLOWNESS;
-    kernel->destroy_interpreted = kernel->program->destroy;
-    kernel->program->destroy = destroy;
     return kernel->program;
   }
   release(kernel);
@@ -184,7 +177,11 @@ bool checked_kernel_is_needed(const Program *program) {
   return kernel->last_serial >= order_oldest_serial() || kernel->is_quoted;
 }
 
-bool checked_kernel_failed(const Block *block, bool is_bad_access, const char *message) {
+bool checked_kernel_failed(const Block *block, Status status, const char *message) {
+  if (status == STATUS_NO_MEMORY) {
+    findings_note_incomplete("the checker has run out of memory, so a launch is unchecked. Try a smaller input");
+    return false;
+  }
   Watch *watch = block->watched;
   if (!watch || !watch->stall || watch->deed != deed_of_block(block)) return false;
   stall_end_block(watch);
@@ -194,7 +191,7 @@ bool checked_kernel_failed(const Block *block, bool is_bad_access, const char *m
     barriers_report_partial_warp(watch);
     return true;
   }
-  if (!is_bad_access || !watch->running) return false;
+  if (status != STATUS_ILLEGAL_ADDRESS || !watch->running) return false;
   Witness at =
       watch_witness(watch->running_warp, watch->running_frame, trailing_zeros(watch->running_lanes), watch->running);
   Finding *finding = finding_open(FINDING_OUT_OF_BOUNDS, &at, NULL, 1);

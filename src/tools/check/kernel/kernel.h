@@ -2,6 +2,8 @@
 #pragma once
 #include "exec/launch.h"
 
+#include "device/status.h"
+
 // `module` has been through `ir_optimise` for checking. Returns NULL on an error.
 Program *checked_kernel_prepare(const IrModule *module, Error *error);
 
@@ -13,4 +15,4 @@ bool checked_kernel_admits(const Lanes *lanes, uint32_t lane, uint64_t address, 
 
 // The launch has failed, in this block's turn on the calling thread, with the device's own `message`. Returns whether
 // a finding has explained it, so that the message is not needed.
-bool checked_kernel_failed(const Block *block, bool is_bad_access, const char *message);
+bool checked_kernel_failed(const Block *block, Status status, const char *message);

@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/log.h"
 #include "ir/evaluate_lanes.h"
+#include "tools/check/findings/finding.h"
 
 enum { TO_BLOCK, TO_DEVICE };
 
@@ -28,11 +29,12 @@ static void free_word(void *word) {
 }
 
 bool serial_fits_stamp(uint64_t serial) {
+  _Static_assert(SERIAL_BITS == 36, "the message has the figure");
   static atomic_flag told = ATOMIC_FLAG_INIT;
   if (!(serial >> SERIAL_BITS)) return true;
   if (!atomic_flag_test_and_set(&told))
-    log_message("the program has launched 2^%d blocks, and is checked for races no further; try smaller grids",
-                SERIAL_BITS);
+    findings_note_incomplete(
+        "the program has launched 2^36 blocks, and is checked for races no further; try smaller grids");
   return false;
 }
 

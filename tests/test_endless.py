@@ -108,6 +108,19 @@ def send_once_ready(build_folder, number, *arguments):
     return process.returncode, messages
 
 
+@pytest.mark.parametrize("body", ["empty", "kernel"])
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_a_timeout_stops_a_graph_that_loops_for_ever(heddle, command, body):
+    done = heddle(command, "--timeout", "0.2", nvcc("load/looping_graph.cu"), body, timeout=60)
+    assert done.stdout == "ready\ncudaErrorLaunchTimeout\n"
+    assert "heddle: a graph's while node ran for longer than 0.2 s; look for an endless loop" in done.stderr
+
+
+def test_a_handled_interrupt_stops_a_graph_that_loops_for_ever(build_folder):
+    ended = send_once_ready(build_folder, signal.SIGINT, "run", nvcc("load/looping_graph.cu"), "kernel")
+    assert ended == (0, "heddle: a graph's while node was interrupted\n")
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("command", [INTERP, JIT, ("check",)], ids=["interp", "jit", "check"])
 def test_a_signal_ends_a_program_whose_kernel_spins(build_folder, endless, command, number):

@@ -54,25 +54,39 @@ static bool applies(const Stream *stream, Deadline deadline) {
 
 typedef enum Concern { CONCERN_NONE, CONCERN_TIMED, CONCERN_OVERDUE } Concern;
 
+// Advances the clocks of what has that serial, which is 0 for nothing. Gives the reason to stop it, or NULL.
+static const StopReason *time_work(const Stream *stream, Timed *timed, uint64_t serial, uint64_t elapsed,
+                                   bool has_progressed) {
+  bool is_new = !serial || serial != timed->serial;
+  timed->serial = serial;
+  for (Deadline deadline = 0; deadline < DEADLINE_COUNT; deadline++) {
+    bool is_set = applies(stream, deadline), restarts = is_new || (deadline == DEADLINE_EXIT && has_progressed);
+    timed->nanoseconds[deadline] = is_set && !restarts ? timed->nanoseconds[deadline] + elapsed : 0;
+    if (is_set && (double)timed->nanoseconds[deadline] * 1e-9 >= limits[deadline]) return &reasons[deadline];
+  }
+  return NULL;
+}
+
 static Concern watch_stream(Stream *stream, uint64_t elapsed, bool has_progressed) {
   if (stream_is_idle(stream)) return CONCERN_NONE;
   Vigil *vigil = &stream->vigil;
+  uint64_t graph = vigil->looping_graph;
+  const StopReason *reason = time_work(stream, &vigil->graph, graph, elapsed, false);
+  if (reason) {
+    vigil->graph_reason = reason;
+    vigil->overdue_graph = graph;
+  }
+
   uint32_t serial = stream->running;
-  bool is_new = !serial || serial != vigil->serial;
   uint64_t claimed = atomic_load_explicit(&stream->next_unit, memory_order_relaxed);
   has_progressed |= claimed != vigil->claimed; // A kernel that is slow here, but whose blocks end, is waited for.
-  vigil->serial = serial;
   vigil->claimed = claimed;
-  Concern concern = CONCERN_NONE;
-  for (Deadline deadline = 0; deadline < DEADLINE_COUNT; deadline++) {
-    bool is_set = applies(stream, deadline), restarts = is_new || (deadline == DEADLINE_EXIT && has_progressed);
-    vigil->nanoseconds[deadline] = is_set && !restarts ? vigil->nanoseconds[deadline] + elapsed : 0;
-    if (is_set) concern = CONCERN_TIMED;
-    if (!is_set || (double)vigil->nanoseconds[deadline] * 1e-9 < limits[deadline]) continue;
-    if (!stream_has_failed(stream)) interrupt_blame(stream, serial, &reasons[deadline]);
-    return CONCERN_OVERDUE;
-  }
-  return concern;
+  reason = time_work(stream, &vigil->kernel, serial, elapsed, has_progressed);
+  if (reason && !stream_has_failed(stream)) interrupt_blame(stream, serial, reason);
+  if (reason) return CONCERN_OVERDUE;
+  for (Deadline deadline = 0; deadline < DEADLINE_COUNT; deadline++)
+    if (applies(stream, deadline)) return CONCERN_TIMED;
+  return CONCERN_NONE;
 }
 
 // A meter has yet to see the work that a program leaves, so that may go on for as long as its blocks keep ending.

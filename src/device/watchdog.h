@@ -16,12 +16,21 @@ typedef enum Deadline {
   DEADLINE_COUNT
 } Deadline;
 
+// A kernel, or a launch of a graph.
+typedef struct Timed {
+  uint64_t serial;
+  uint64_t nanoseconds[DEADLINE_COUNT]; // How long each has applied to it.
+} Timed;
+
 // What the watchdog keeps in each stream. It starts zeroed.
 typedef struct Vigil {
   _Atomic uint64_t until[DEADLINE_COUNT]; // Each applies while the stream has completed less.
-  uint64_t nanoseconds[DEADLINE_COUNT];   // How long each has applied to the kernel.
-  uint32_t serial;                        // Of that kernel.
-  uint64_t claimed;                       // How many of its blocks had been taken up.
+  Timed kernel, graph;
+  uint64_t claimed; // How many of the kernel's blocks had been taken up.
+  // A graph may loop for ever over kernels that are short. From its first while node to its end it keeps its launch's
+  // serial in the first of these, and it stops itself when it finds that in the second.
+  _Atomic uint64_t looping_graph, overdue_graph;
+  _Atomic(const struct StopReason *) graph_reason;
 } Vigil;
 
 // Called until it succeeds.

@@ -5,6 +5,7 @@
 #include "device/capture.h"
 #include "device/crew.h"
 #include "device/idle.h"
+#include "device/interrupt.h"
 #include "device/tool.h"
 #include "device/transfer.h"
 
@@ -25,6 +26,17 @@ static uint32_t choose_body(const Plan *plan, uint32_t index) {
   if (body >= step->parts) return step->end;
   for (index++; body; body--) index = plan->steps.at[index].end;
   return index;
+}
+
+// Returns false if the watchdog wants it stopped.
+static bool may_loop(const Plan *plan, Stream *stream) {
+  Vigil *vigil = &stream->vigil;
+  vigil->looping_graph = plan->progress.run;
+  if (vigil->overdue_graph != plan->progress.run) return true;
+  const StopReason *reason = vigil->graph_reason;
+  log_message("a graph's while node %s%s", reason->what, reason->advice);
+  context_fail(stream->context, STATUS_INTERRUPTED);
+  return false;
 }
 
 static void pass_mark(Stream *stream, const Ticket *ticket) {
@@ -115,7 +127,9 @@ static bool take_step(Plan *plan, Stream *stream, Operation *operation) {
     return true;
   case NODE_WAIT: recording_write_wait(&progress->tickets[progress->ticket++].recording, operation); return true;
   case NODE_RECORD: pass_mark(stream, &progress->tickets[progress->ticket++]); return false;
-  case NODE_CONDITIONAL: progress->step = choose_body(plan, index); return false;
+  case NODE_CONDITIONAL:
+    progress->step = work->branching != BRANCH_WHILE || may_loop(plan, stream) ? choose_body(plan, index) : step->end;
+    return false;
   default: return false;
   }
 }
@@ -124,6 +138,7 @@ static bool next_operation(Sequel *sequel, Stream *stream, Operation *operation)
   Plan *plan = (Plan *)sequel;
   while (plan->progress.step < plan->steps.count)
     if (take_step(plan, stream, operation)) return true;
+  if (plan->conditionals) stream->vigil.looping_graph = 0;
   free(plan->progress.tickets);
   plan_release(plan);
   return false;

@@ -41,6 +41,7 @@ static void open_module(Compilation *compilation, const Processor *processor) {
       .i64 = LLVMInt64TypeInContext(context),
       .pointer = LLVMPointerTypeInContext(context, 0),
       .processor = processor,
+      .is_unoptimised = compilation->target.effort == EFFORT_NONE,
   };
   target_prepare_module(compilation->code.module, compilation->target.machine);
 }

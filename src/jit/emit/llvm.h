@@ -19,6 +19,7 @@ typedef struct Code {
   Ref function;
   Type i1, i8, i32, i64, pointer;
   const Processor *processor;
+  bool is_unoptimised;
 } Code;
 
 enum { MAX_VECTOR_LENGTH = 512 };

@@ -129,7 +129,17 @@ static void emit_clock(Emitter *e, const IrInst *inst) {
   define_scalar(e, inst, load(e->code, e->code->i64, scratch(e, 0)));
 }
 
+// Selecting a block's instructions takes more than linear time. An optimiser would only join the blocks again.
+static void end_long_block(Code *code, const IrInst *inst) {
+  enum { LONGEST_BLOCK = 32 };
+  if (!code->is_unoptimised || inst->id % LONGEST_BLOCK != LONGEST_BLOCK - 1) return;
+  Label next = new_label(code);
+  jump(code, next);
+  place_label(code, next);
+}
+
 void emit_operation(Emitter *e, const IrInst *inst) {
+  end_long_block(e->code, inst);
   e->place = inst->place;
   bool from_elsewhere =
       suspends(e->plan, inst) || inst->op == IR_ARGUMENT || (inst->op == IR_RESULT && inst->args[0]->op == IR_CALL);

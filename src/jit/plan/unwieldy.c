@@ -2,7 +2,7 @@
 // live at once. Neither is likely to be hot, since a GPU has 255 registers for each thread.
 #include "jit/plan/plan.h"
 
-enum { MAX_LOOP_DEPTH = 24, MAX_WAITING_BLOCKS = 2 * DEEP_NEST, MAX_LIVE_VALUES = 2048 };
+enum { MAX_LOOP_DEPTH = 24, MAX_WAITING_BLOCKS = 2 * DEEP_NEST, MAX_LIVE_VALUES = 1024 };
 
 static bool has_too_many_live(const FunctionPlan *function) {
   uint32_t count = function->function->inst_count, live = 0;

@@ -129,13 +129,6 @@ Text file_read(Job *job, const char *path) {
   return text;
 }
 
-int descriptor_above_streams(int descriptor) {
-  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
-  int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  close(descriptor);
-  return moved;
-}
-
 bool descriptor_write(int descriptor, Text text) {
   for (size_t done = 0; done < text.size;) {
     ssize_t written = write(descriptor, text.at + done, text.size - done);

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "base/affixes.h"
-#include "base/folders.h"
+#include "base/files.h"
 #include "base/vec.h"
 #include "device/cache.h"
 
@@ -90,7 +90,6 @@ Text file_read(Job *job, const char *path);
 bool file_try_write(const char *path, Text text);
 void file_write(const char *path, Text text); // NULL and "-" are standard output.
 bool descriptor_write(int descriptor, Text text);
-int descriptor_above_streams(int descriptor); // Moves one that has taken the place of a closed standard stream.
 
 // process.c
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/folders.h"
+#include "base/files.h"
 
 enum { SPEC_VERSION = 1 };
 

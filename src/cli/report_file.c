@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "base/files.h"
 #include "base/log.h"
 #include "cc/cc.h"
 
@@ -52,10 +53,8 @@ void report_file_open(const Command *command, ReportFile *file, const char *cons
     command_misused(command, "the report would overwrite the program %s. Give it another name", file->path);
   file->is_stream = exists && !S_ISREG(status.st_mode);
   // It must not take the place of a standard stream that is closed, or messages would go into it.
-  int opened = open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  file->descriptor = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  file->descriptor = descriptor_above_streams(open(file->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
   if (file->descriptor < 0) command_misused(command, "cannot write %s: %s", file->path, strerror(errno));
-  close(opened);
 }
 
 bool report_file_render(const ReportFile *file, Renderer *render, const json_t *report) {

@@ -14,7 +14,7 @@
 
 #include "base/affixes.h"
 #include "base/bits.h"
-#include "base/folders.h"
+#include "base/files.h"
 #include "base/log.h"
 #include "cli/processor.h"
 #include "device/model_file.h"

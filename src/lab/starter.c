@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/bits.h"
-#include "base/folders.h"
+#include "base/files.h"
 #include "lab/generate.h"
 
 struct Starter {

@@ -8,3 +8,4 @@
 void make_folders(Arena *arena, const char *path);
 
 bool file_is_regular(const char *path);
+int descriptor_above_streams(int descriptor); // Moves one that has taken the place of a closed standard stream.

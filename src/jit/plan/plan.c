@@ -24,7 +24,7 @@ static void start_afresh(Plan *plan, const IrModule *original, Form form) {
 
 static Form analyse_at_width(Plan *plan, unsigned width) {
   plan->width = width;
-  plan->loses_threads = plan->loses_lanes = false;
+  plan->loses_threads = false;
   plan->table = (ShapeTable){
       .arena = plan->arena,
       .module = plan->module,
@@ -47,6 +47,7 @@ static Form combine_all(Plan *plan, Form form) {
 }
 
 static void cut_functions(Plan *plan, uint32_t max_copied_size) {
+  plan->loses_lanes = false; // It is learnt as regions are found to be split, so it lasts as long as they do.
   VEC_EACH (function, &plan->module->functions) {
     FunctionPlan *own = &plan->functions[function->id];
     *own = (FunctionPlan){.plan = plan, .function = function, .general = own, .full = own};

@@ -203,3 +203,8 @@ def test_nvcc_is_still_a_compiler_when_its_path_is_resolved_or_linked_to(tmp_pat
     (tmp_path / "another name").symlink_to(own_nvcc())
     for path in own_nvcc().resolve(), tmp_path / "another name":
         assert "release 13.0" in call(path, "--version", env={"PATH": ""}).stdout
+
+
+def test_an_int_that_overflows_in_host_code_wraps(heddle, tmp_path):
+    text = "int main(int count, char **) { return count + 0x7fffffff > count; }"
+    heddle("run", "k.cu", cwd=write(tmp_path, {"k.cu": text}))

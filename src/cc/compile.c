@@ -148,6 +148,8 @@ Words host_command(Job *job, const char *identity) {
   Words command = cuda_command(job, identity, "--cuda-host-only");
   // gcc's ThreadSanitizer lacks clang's entry points for memcpy and the like, and intercepts those anyway.
   WORDS_ADD(job, &command, "-mllvm", "-tsan-instrument-memintrinsics=0");
+  // Programs that let an int overflow, as one of NVIDIA's samples does, work with g++ more often than with clang.
+  WORDS_ADD(job, &command, "-fwrapv");
   words_append(job, &command, &job->host);
   words_append(job, &command, &job->forwarded);
   return command;

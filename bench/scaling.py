@@ -67,7 +67,8 @@ def measure(heddle: Path, way: str, ptx: str, limit: int) -> float:
     )
     if done.returncode in (-signal.SIGXCPU, -signal.SIGKILL, 128 + signal.SIGXCPU, 128 + signal.SIGKILL):
         return math.inf
-    if done.returncode:
+    has_only_findings = way == "check" and done.returncode == 1 and done.stdout  # Some shapes race.
+    if done.returncode and not has_only_findings:
         sys.exit(f"scaling: a run under {way} ended with status {done.returncode}\n{done.stderr}")
     return float(done.stdout)
 

@@ -19,7 +19,8 @@ enum {
 // One line of metadata, `!N = ...`.
 typedef struct Node {
   const char *text;
-  uint32_t number; // A file's in the PTX, once it is known. For a function, 1 once the PTX needs its name.
+  uint32_t number; // A file's in the PTX, once it is known.
+  bool is_named;   // It is a function whose name the PTX refers to.
 } Node;
 
 typedef struct Position {
@@ -100,7 +101,7 @@ Inlining *inlining_hide(Job *job, Text *module) {
   for (const char *line = module->at; *line; line = next_line(line))
     if (line[0] == '!' && line[1] >= '0' && line[1] <= '9') {
       INVARIANT(strtoul(line + 1, NULL, 10) == inlining->nodes.count);
-      VEC_PUSH(&job->arena, &inlining->nodes, (Node){line, 0});
+      VEC_PUSH(&job->arena, &inlining->nodes, (Node){.text = line});
     }
   *module = text_printed(job, write_module, inlining);
   return inlining;
@@ -159,7 +160,7 @@ static void write_location(FILE *out, Inlining *inlining, const Node *location, 
   fprintf(out, LOCATION "%u %u %u", at.file, at.line, at.column);
   if (call) {
     Node *function = function_of(inlining, location);
-    function->number = 1;
+    function->is_named = true;
     fprintf(out, ", function_name " NAME_LABEL "%td, inlined_at %u %u %u", function - inlining->nodes.at, call_at.file,
             call_at.line, call_at.column);
   }
@@ -185,7 +186,7 @@ static bool restore_location(FILE *out, Inlining *inlining, const char *directiv
 static void write_names(FILE *out, const Inlining *inlining) {
   bool has_section = false;
   VEC_EACH (node, &inlining->nodes) {
-    if (!node.number || !is_kind(&node, "!DISubprogram(")) continue;
+    if (!node.is_named) continue;
     if (!has_section) fputs("\t.section\t.debug_str\n\t{\n", out);
     has_section = true;
     const char *name = string_in(inlining, &node, "name");

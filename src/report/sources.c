@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/affixes.h"
 #include "base/bits.h"
+#include "base/files.h"
 #include "report/values.h"
 
 enum { CONTEXT_LINES = 4, MOST_LINE_BYTES = 1000 };
@@ -21,8 +21,7 @@ static Key key_of(long long line) {
 }
 
 static json_t *read_lines(const char *path, const json_t *wanted) {
-  struct stat status;
-  FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+  FILE *file = file_is_regular(path) ? fopen(path, "re") : NULL;
   if (!file) return NULL;
   json_t *lines = json_object();
   char *line = NULL;
